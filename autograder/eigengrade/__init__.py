@@ -1,0 +1,1 @@
+"""Fair, confined and fast autograding for Otter notebooks."""

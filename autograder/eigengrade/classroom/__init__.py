@@ -1,0 +1,1 @@
+"""Grading a whole class into a folder, or one student on Gradescope."""

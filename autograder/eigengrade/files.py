@@ -1,0 +1,34 @@
+"""Writing files so that an interruption never leaves half of one."""
+
+import os
+from pathlib import Path
+
+PARTIAL = ".partial"
+
+
+def write(path: Path, content: str | bytes) -> None:
+    """Replace `path` in one step. A file that already has this content is left alone."""
+    data = content.encode(errors="replace") if isinstance(content, str) else content
+    if path.is_file() and path.read_bytes() == data:
+        return
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{path.name}{PARTIAL}")
+    try:
+        partial.write_bytes(data)
+        os.replace(partial, path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def read_tree(folder: Path) -> dict[str, bytes]:
+    """Every file below `folder` by relative name, without what Python and Jupyter leave behind."""
+    return {
+        path.relative_to(folder).as_posix(): path.read_bytes()
+        for path in sorted(folder.rglob("*"))
+        if path.is_file() and not {"__pycache__", ".ipynb_checkpoints"} & set(path.relative_to(folder).parts)
+    }
+
+
+def write_tree(folder: Path, files: dict[str, bytes]) -> None:
+    for name, content in files.items():
+        write(folder / name, content)

@@ -1,0 +1,1 @@
+"""What people read: Gradescope results, spreadsheets and pages."""
