@@ -1,5 +1,8 @@
 """The errors that people read as one message, with no traceback."""
 
+import difflib
+from collections.abc import Iterable
+
 
 class UserError(Exception):
     """Something that the person running the command can put right. The message says how."""
@@ -11,3 +14,7 @@ class NotGradable(Exception):
     def __init__(self, status: str, message: str) -> None:
         super().__init__(message)
         self.status = status
+
+
+def did_you_mean(word: str, known: Iterable[str]) -> str:
+    return "".join(f" Did you mean {match}?" for match in difflib.get_close_matches(word, list(known), 1))

@@ -1,6 +1,8 @@
 """Writing files so that an interruption never leaves half of one."""
 
 import os
+import shutil
+import subprocess
 from pathlib import Path
 
 PARTIAL = ".partial"
@@ -32,3 +34,12 @@ def read_tree(folder: Path) -> dict[str, bytes]:
 def write_tree(folder: Path, files: dict[str, bytes]) -> None:
     for name, content in files.items():
         write(folder / name, content)
+
+
+def remove_tree(folder: Path | str) -> None:
+    """Remove a folder that student code may have made unreadable, or nested past Python's recursion limit."""
+    try:
+        shutil.rmtree(folder)
+    except (OSError, RecursionError):
+        for command in (["chmod", "-R", "u+rwx"], ["rm", "-rf"]):
+            subprocess.run([*command, folder], capture_output=True, check=False)

@@ -2,6 +2,8 @@
 
 from msgspec import Struct
 
+from eigengrade.errors import NotGradable
+
 GRADED = "graded"
 GRADER_FAULT = "grader fault"
 
@@ -86,6 +88,24 @@ class Outline(Struct):
     questions: dict[str, float]  # autograded questions in order, with their points
     possible: float  # autograded points by Otter's rules, which may rescale the questions' sum
     hidden_visibility: str  # Gradescope's word: "after_published", "visible", or "hidden" for never
+    show_public: bool = True
     show_stdout: bool = False
     written: list[Written] = []
     test_code: dict[str, list[str]] = {}  # for staff only: the source of each question's cases, in order
+
+    @property
+    def columns(self) -> list[str]:
+        return list(dict.fromkeys([*self.questions, *(question.name for question in self.written)]))
+
+
+def refusal(problem: NotGradable) -> Result:
+    return Result(problem.status, f"Your work was not graded. {problem}".encode(errors="replace").decode())
+
+
+def fault(detail: str) -> Result:
+    return Result(
+        GRADER_FAULT,
+        "Your work was not graded, because the grader itself failed. This is not your fault, and no score "
+        "has been decided. Please tell the course staff.",
+        detail=detail.encode(errors="replace").decode(),
+    )

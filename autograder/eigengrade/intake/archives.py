@@ -78,8 +78,7 @@ def read_files(files: Iterable[File], already: dict[str, bytes] | None = None) -
         largest = max(files, key=lambda file: file.size)
         raise NotGradable(
             "too large",
-            f"The upload unpacks to more than {MAX_BYTES >> 20} MB; "
-            f"{largest.name} alone is {largest.size >> 20:,} MB.",
+            f"The upload unpacks to more than {MAX_BYTES >> 20} MB; {largest.name} alone is {largest.size >> 20:,} MB.",
         )
     for file in files:
         path = PurePosixPath(file.name)

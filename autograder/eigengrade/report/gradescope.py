@@ -11,7 +11,8 @@ def results_json(result: Result, outline: Outline | None) -> dict[str, Any]:
     """`outline` is None only after a fault so early that the zip could not be read."""
     rows = []
     if outline and result.status == GRADED:
-        rows += [_public_row(q) for q in result.questions if q.blank or any(not c.hidden for c in q.cases)]
+        if outline.show_public:
+            rows += [_public_row(q) for q in result.questions if q.blank or any(not c.hidden for c in q.cases)]
         rows += [_scored_row(question, outline.hidden_visibility) for question in result.questions]
         rows += [
             _row(f"Written: {answer.name} (marked by staff)", answer.text or "No answer was found.")

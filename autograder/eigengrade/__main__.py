@@ -1,0 +1,3 @@
+from eigengrade.cli import main
+
+main(prog_name="eigengrade")

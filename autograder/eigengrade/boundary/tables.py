@@ -1,0 +1,75 @@
+"""Taking pandas objects apart into plain values, and building them again."""
+
+import re
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+EXTENSION_DTYPE = re.compile(r"str|string|boolean|U?Int\d+|Float\d+|datetime64\[\w+, [\w/+:-]+\]")
+
+
+def take_apart(value: Any) -> tuple[Any, ...] | None:
+    if value is pd.NA or value is pd.NaT:
+        return ("missing", value is pd.NA)
+    if isinstance(value, pd.DataFrame):
+        return ("frame", value.index, value.columns, [_column(column) for _, column in value.items()])
+    if isinstance(value, pd.Series):
+        return ("series", value.index, value.name, _column(value))
+    if isinstance(value, pd.MultiIndex):
+        return ("multi", [value.get_level_values(level) for level in range(value.nlevels)])
+    if isinstance(value, pd.RangeIndex):
+        return ("range", value.name, range(value.start, value.stop, value.step))
+    if isinstance(value, pd.Index):
+        return ("index", value.name, _column(value))
+    if isinstance(value, pd.Timestamp):
+        return ("timestamp", value.isoformat())
+    if isinstance(value, pd.Interval):
+        return ("interval", value.left, value.right, value.closed)
+    return None
+
+
+def build(kind: str, *parts: Any) -> Any:
+    match kind, parts:
+        case "missing", [is_na]:
+            return pd.NA if is_na else pd.NaT
+        case "frame", [pd.Index() as index, pd.Index() as labels, list(columns)]:
+            series = {i: _series(column, len(index)) for i, column in enumerate(columns)}
+            frame = pd.DataFrame(series, index=pd.RangeIndex(len(index)))
+            return frame.set_axis(index).set_axis(labels, axis=1)
+        case "series", [pd.Index() as index, name, column]:
+            series = _series(column, len(index)).set_axis(index)
+            series.name = name
+            return series
+        case "multi", [list(levels)] if all(isinstance(level, pd.Index) for level in levels) and len(levels) <= 32:
+            return pd.MultiIndex.from_arrays(levels)
+        case "range", [name, range() as numbers]:
+            return pd.RangeIndex.from_range(numbers, name=name)
+        case "index", [name, column]:
+            series = _series(column, len(column[1]))
+            return pd.Index(series, dtype=series.dtype, name=name, tupleize_cols=False)
+        case "timestamp", [str(text)]:
+            return pd.Timestamp(text)
+        case "interval", [left, right, str(closed)]:
+            return pd.Interval(left, right, closed)
+    raise ValueError("not a pandas object")
+
+
+def _column(values: Any) -> tuple[Any, ...]:
+    if isinstance(values.dtype, pd.CategoricalDtype):
+        return ("category", values.array.codes, values.dtype.categories, values.dtype.ordered)
+    if isinstance(values.dtype, np.dtype):
+        return ("numpy", values.to_numpy())
+    dtype = str(values.dtype)
+    return (dtype if EXTENSION_DTYPE.fullmatch(dtype) else "numpy", values.to_numpy(dtype=object))
+
+
+def _series(column: Any, length: int) -> Any:
+    dtype, values, *more = column
+    if not isinstance(values, np.ndarray) or values.shape != (length,):
+        raise ValueError("bad column")
+    if dtype == "category":
+        return pd.Series(pd.Categorical.from_codes(values, *more))
+    if dtype != "numpy" and not EXTENSION_DTYPE.fullmatch(dtype):
+        raise ValueError("bad dtype")
+    return pd.Series(values, dtype=values.dtype if dtype == "numpy" else dtype)

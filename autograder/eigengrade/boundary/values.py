@@ -1,0 +1,181 @@
+"""Values as trees of plain nodes and raw array buffers. Decoding runs no code of the sender's."""
+
+import math
+import re
+import sys
+from collections import deque
+from collections.abc import Iterable, KeysView, ValuesView
+from datetime import date, datetime, timedelta
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+from msgspec import Struct
+
+from eigengrade.boundary import generators
+
+MAX_ELEMENTS = 2**26
+SURROGATE = re.compile("[\ud800-\udfff]")  # which UTF-8 cannot hold
+PLAIN_DTYPE = re.compile(r"[<>|](b1|[iuf][1248]|c8|c16|[SU][1-9]\d{0,5}|[mM]8(\[\w{1,4}\])?)")
+
+
+class Tagged(Struct, array_like=True, gc=False):
+    kind: str
+    items: tuple["Node", ...]
+
+
+Node = None | bool | int | float | str | Tagged
+
+
+class CannotCross(TypeError):
+    """The value is, or holds, something other than data."""
+
+
+COLLECTIONS: dict[str, Any] = {
+    "list": list,
+    "tuple": tuple,
+    "set": set,
+    "frozenset": frozenset,
+    "deque": deque,
+}
+
+# For each kind: its type, how to take a value apart, and how to build it from those parts.
+RECORDS: dict[str, tuple[Any, Any, Any]] = {
+    "...": (type(...), lambda value: (), lambda: ...),
+    "complex": (complex, lambda z: (z.real, z.imag), lambda real, imag: complex(float(real), float(imag))),
+    "range": (range, lambda r: (r.start, r.stop, r.step), lambda *parts: _short(range(*parts))),
+    "fraction": (Fraction, lambda f: (f.numerator, f.denominator), lambda top, bottom: Fraction(top, bottom)),
+    "decimal": (Decimal, lambda d: (str(d),), lambda text: Decimal(str(text))),
+    "datetime": (datetime, lambda d: (d.isoformat(),), datetime.fromisoformat),
+    "date": (date, lambda d: (d.isoformat(),), date.fromisoformat),
+    "timedelta": (timedelta, lambda d: (d.days, d.seconds, d.microseconds), timedelta),
+    "generator": (np.random.Generator, generators.take_apart, generators.build),
+}
+
+
+def encode(value: Any, buffers: list[np.ndarray]) -> Node:
+    """Subclasses, such as named tuples, arrive as their base type."""
+
+    def tagged(kind: str, *parts: Any) -> Tagged:
+        return Tagged(kind, tuple([encode(part, buffers) for part in parts]))
+
+    kind = type(value)
+    if value is None or kind in (bool, float) or kind is int and -(2**63) <= value < 2**63:
+        return value
+    if isinstance(value, np.generic) and value.dtype.kind != "O":
+        return tagged("scalar", np.asarray(value))
+    if isinstance(value, str):
+        text = str.__str__(value)
+        return tagged("text", text.encode(errors="surrogatepass")) if SURROGATE.search(text) else text
+    if isinstance(value, bytes | bytearray):
+        return tagged("bytes", np.frombuffer(value, np.uint8))
+    if isinstance(value, int):
+        return tagged("int", int.to_bytes(value, value.bit_length() // 8 + 1, signed=True))
+    if isinstance(value, float):
+        return float.__float__(value)
+    if isinstance(value, np.ndarray):
+        array = np.asarray(value)
+        if array.dtype == np.longdouble:
+            array = array.astype(float)
+        if not PLAIN_DTYPE.fullmatch(array.dtype.str):
+            return tagged("objects", array.shape, *array.astype(object).flat)
+        by_column = array.flags.f_contiguous and not array.flags.c_contiguous
+        buffers.append(np.ascontiguousarray(array.T if by_column else array).reshape(-1).view(np.uint8))
+        return Tagged("array", (array.dtype.str, by_column, *array.shape))
+    if (
+        kind is list
+        and len(value) > 8
+        and len(kinds := set(map(type, value))) == 1
+        and issubclass(kinds.pop(), np.number)
+    ):
+        return tagged("scalars", np.array(value))  # a row built in a loop; one node, not hundreds
+    if isinstance(value, dict):
+        return tagged("dict", *(part for item in value.items() for part in item))
+    for name, collection in COLLECTIONS.items():
+        if isinstance(value, collection):
+            return tagged(name, *value)
+    if isinstance(value, KeysView | ValuesView):
+        return tagged("list", *value)
+    if "pandas" in sys.modules and (parts := _tables().take_apart(value)):
+        return tagged("pandas", *parts)
+    for name, (record, take_apart, _) in RECORDS.items():
+        if isinstance(value, record):
+            return tagged(name, *take_apart(value))
+    if hasattr(kind, "__array__"):
+        return encode(np.asarray(value), buffers)
+    raise CannotCross(kind.__name__)
+
+
+def decode(node: Node, buffers: deque[np.ndarray]) -> Any:
+    """Raises some Exception for a malformed tree. Each buffer is used once, so a tree cannot multiply it."""
+    if not isinstance(node, Tagged):
+        return node
+    parts = [decode(item, buffers) for item in node.items]
+    match node.kind, parts:
+        case "array", [str(dtype), bool(by_column), *shape] if PLAIN_DTYPE.fullmatch(dtype):
+            return buffers.popleft().view(dtype).reshape(_bounded(shape), order="F" if by_column else "C")
+        case "objects", [tuple(shape), *items]:
+            return np.fromiter(items, object, len(items)).reshape(_bounded(shape))
+        case "scalar", [np.ndarray(ndim=0) as array]:
+            return array[()]
+        case "scalars", [np.ndarray(ndim=1) as array] if len(array) <= array.nbytes <= 2**20:
+            return list(array) if array.itemsize >= 8 else array.tolist()
+        case "text", [bytes(data)]:
+            return data.decode(errors="surrogatepass")
+        case "bytes", [np.ndarray() as array]:
+            return array.tobytes()
+        case "int", [bytes(data)]:
+            return int.from_bytes(data, signed=True)
+        case "dict", _:
+            # In a loop, which a timer can interrupt if the keys were chosen to collide.
+            return {key: value for key, value in zip(parts[::2], parts[1::2], strict=True)}  # noqa: C416
+        case "pandas", _:
+            return _tables().build(*parts)
+        case kind, _ if kind in COLLECTIONS:
+            return COLLECTIONS[kind](part for part in parts)
+    return RECORDS[node.kind][2](*parts)
+
+
+def by_key(args: Iterable[Any], kwargs: dict[str, Any]) -> dict[int | str, Any]:
+    """A call's arguments by position or name, which is how changes to them are reported."""
+    return dict[int | str, Any]([*enumerate(args), *kwargs.items()])
+
+
+def write_back(target: Any, changed: Any) -> None:
+    """Make an argument look as the function on the other side left its copy."""
+    if isinstance(target, np.random.Generator):
+        generators.catch_up(target, changed)
+    elif isinstance(target, np.ndarray):
+        if target.shape != changed.shape:
+            target.resize(changed.shape, refcheck=False) if target.size == changed.size else target.fill(0)
+        if target.shape == changed.shape:
+            target[...] = changed
+    elif isinstance(target, tuple):
+        for part, changed_part in zip(target, changed, strict=True):
+            write_back(part, changed_part)
+    elif isinstance(target, list | deque | dict | set):
+        target.clear()
+        (target.extend if isinstance(target, list | deque) else target.update)(changed)
+    elif hasattr(target, "iloc"):
+        target.__init__(changed)
+
+
+def _bounded(shape: Any) -> tuple[int, ...]:
+    """An empty array takes no bytes to send, but (10**12, 0) would take terabytes as a list."""
+    if not all(type(size) is int and size >= 0 for size in shape):
+        raise ValueError("bad shape")
+    if math.prod(max(size, 1) for size in shape) > (MAX_ELEMENTS if all(shape) else 2**20):
+        raise ValueError("too many elements")
+    return tuple(shape)
+
+
+def _short(numbers: range) -> range:
+    _bounded([len(numbers), 0])
+    return numbers
+
+
+def _tables() -> Any:
+    from eigengrade.boundary import tables  # imports pandas, which most assignments never need
+
+    return tables

@@ -1,0 +1,38 @@
+"""What `run_autograder` does in Gradescope's container. Whatever happens, it leaves a results.json."""
+
+import json
+import os
+import sys
+import traceback
+from pathlib import Path
+
+from eigengrade import files
+from eigengrade.errors import NotGradable
+from eigengrade.report.gradescope import results_json
+from eigengrade.results import Outline, Result, fault, refusal
+from eigengrade.threads import ONE_THREAD
+
+
+def run(root: Path) -> None:
+    def report(result: Result, outline: Outline | None) -> None:
+        files.write(root / "results" / "results.json", json.dumps(results_json(result, outline)))
+
+    report(fault("The grader was killed before it finished, most likely for want of memory."), None)
+    try:
+        from eigengrade.intake.archives import list_folder, read_files
+        from eigengrade.judge.grader import open_grader
+
+        root.chmod(0o700)  # Gradescope makes its folders afresh, and open to all, for every submission
+        with open_grader(root / "source", secrets=[root, root / "submission_metadata.json"]) as grader:
+            try:
+                [(_, result)] = grader.grade_all([(None, read_files(list_folder(root / "submission")))], 1)
+            except NotGradable as problem:
+                result = refusal(problem)
+            report(result, grader.autograder.outline)
+    except Exception:
+        report(fault(traceback.format_exc()), None)
+
+
+if __name__ == "__main__":
+    os.environ.update(ONE_THREAD)
+    run(Path(sys.argv[1]).resolve())

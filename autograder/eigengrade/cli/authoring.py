@@ -1,0 +1,66 @@
+"""What `build` and `audit` print."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+import click
+
+from eigengrade.audit.audit import audit as run_audit
+from eigengrade.course import Course
+from eigengrade.errors import UserError
+from eigengrade.release.build import Release, prepare, refresh_assignment, write_release
+
+
+def build(names: tuple[str, ...], out: Path | None, confined: bool) -> None:
+    for course, release in _releases(names, confined):
+        write_and_list(release, out or (course.root if course else Path.cwd()) / "dist")
+        if course:
+            refresh_assignment(release, course)
+
+
+def write_and_list(release: Release, out: Path) -> None:
+    paths, contents = write_release(release, out), release.contents
+    data = f", with {' and '.join(contents.data_titles)}" if contents.data_titles else ""
+    click.secho(f"Built {contents.name}{data}.", bold=True)
+    for path in paths:
+        click.echo(f"  {os.path.relpath(path) if path.resolve().is_relative_to(Path.cwd()) else path}")
+    for warning in contents.warnings:
+        click.secho(f"Warning: {warning}", fg="yellow", err=True)
+
+
+def audit(names: tuple[str, ...], seeds: int, confined: bool) -> None:
+    gaps = 0
+    for _, release in _releases(names, confined):
+        found = run_audit(release, seeds, confined)
+        for gap in found.gaps:
+            click.echo(f"{gap}\n")
+        click.secho(
+            f"{release.contents.name}: {f'{len(found.gaps)} gaps' if found.gaps else 'clean'}. "
+            f"Tried {found.alternatives} right answers and {found.mistakes} mistakes with {seeds} seeds, "
+            f"and {found.mutants} mutants, of which {found.equivalent} are marked as equivalent.",
+            bold=True,
+        )
+        gaps += len(found.gaps)
+    if gaps:
+        raise SystemExit(1)
+
+
+def _releases(names: tuple[str, ...], confined: bool) -> Iterator[tuple[Course | None, Release]]:
+    if not (names := names or tuple(Course.around(Path.cwd()).names())):
+        raise UserError("This course has no assignments yet. Add one with `eigengrade new NAME`.")
+    for name in names:
+        path = Path(name).resolve()
+        if path.suffix.lower() in (".rmd", ".qmd"):
+            raise UserError(f"{name} is an R assignment, and eigengrade does not support R.")
+        if path.suffix != ".ipynb":
+            course = Course.around(Path.cwd())
+            master = course.master(path.name)
+        elif not path.is_file():
+            raise UserError(f"There is no notebook at {name}.")
+        elif path.parent.parent.name == "solutions":
+            course, master = Course(path.parents[2]), path
+        else:  # an Otter master on its own
+            yield None, prepare(Course(path.parent), path, path.stem, confined)
+            continue
+        yield course, prepare(course, master, master.parent.name, confined)

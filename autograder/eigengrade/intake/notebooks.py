@@ -1,0 +1,66 @@
+"""Reading a notebook leniently: only cell types and sources have to make sense."""
+
+import json
+from importlib.util import decode_source
+from typing import Any
+
+from eigengrade.errors import NotGradable
+from eigengrade.program.cells import Cell
+
+MAX_NOTEBOOK = 60 * 2**20
+MAX_JSON_ITEMS = 3_000_000
+MAX_CELLS = 5_000
+MAX_CODE = 1_000_000  # characters
+
+
+def read_notebook(name: str, data: bytes) -> tuple[list[Cell], str | None]:
+    """The cells, and the assignment that Otter's metadata says the notebook is for."""
+    if not data.strip():
+        raise NotGradable("unreadable", f"{name} is empty.")
+    if len(data) > MAX_NOTEBOOK or data.count(b",") + 3 * (data.count(b"[") + data.count(b"{")) > MAX_JSON_ITEMS:
+        raise NotGradable("too large", f"{name} is too large to read. Clear its outputs and hand it in again.")
+    try:
+        notebook = json.loads(data, strict=False)
+    except (ValueError, RecursionError) as error:
+        raise NotGradable(
+            "unreadable", f"{name} is not a whole notebook: it is cut off or damaged ({error})."
+        ) from None
+    if not isinstance(found := _at(notebook, "cells"), list):
+        raise NotGradable("unreadable", f"{name} is JSON, but it holds no notebook cells.")
+    if len(found) > MAX_CELLS:
+        raise NotGradable("too large", f"{name} has more than {MAX_CELLS:,} cells.")
+    cells = [_cell(number, cell) for number, cell in enumerate(found, 1) if not _ignored(cell)]
+    return _bounded(name, cells), _at(notebook, "metadata", "otter", "assignment_name")
+
+
+def read_script(name: str, data: bytes) -> list[Cell]:
+    try:
+        return _bounded(name, [Cell("cell 1", decode_source(data))])
+    except (SyntaxError, UnicodeError) as error:
+        raise NotGradable("unreadable", f"{name} is not saved as UTF-8 text ({error}).") from None
+
+
+def _cell(number: int, cell: Any) -> Cell:
+    source = "".join(_texts(_at(cell, "source"))).encode(errors="replace").decode()
+    checks = _texts(_at(cell, "metadata", "otter", "tests"))
+    return Cell(f"cell {number}", source, _at(cell, "cell_type") == "code", checks)
+
+
+def _ignored(cell: Any) -> bool:
+    return "otter_ignore" in _texts(_at(cell, "metadata", "tags")) or bool(_at(cell, "metadata", "otter", "ignore"))
+
+
+def _bounded(name: str, cells: list[Cell]) -> list[Cell]:
+    if sum(len(cell.source) for cell in cells if cell.is_code) > MAX_CODE:
+        raise NotGradable("too large", f"{name} holds more than {MAX_CODE:,} characters of code.")
+    return cells
+
+
+def _at(value: Any, *keys: str) -> Any:
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value
+
+
+def _texts(value: Any) -> list[str]:
+    return [text for text in (value if isinstance(value, list) else [value]) if isinstance(text, str)]

@@ -1,0 +1,41 @@
+"""Time limits that do not depend on how busy the machine is."""
+
+WAITING_FACTOR = 2
+SHORTEST_LIMIT = 0.25
+
+
+class Stopped(BaseException):
+    """The student's code hit a limit or crashed. Not an Exception, so that no test swallows it."""
+
+
+class Budget:
+    """CPU seconds. Time spent asleep or blocked counts half; time spent waiting for a core is free."""
+
+    def __init__(self, seconds: float, whole: "Budget | None" = None) -> None:
+        self.seconds, self._whole = seconds, whole
+        self.spent = 0.0
+        self._waited = 0.0
+
+    def part(self, seconds: float) -> "Budget":
+        """At most a quarter of what is left, so that many hangs still leave time for the answers after them."""
+        return Budget(min(seconds, max((self.seconds - self.spent) / 4, SHORTEST_LIMIT)), self)
+
+    def spend(self, cpu: float, waited: float = 0.0) -> None:
+        self.spent += cpu + waited / WAITING_FACTOR
+        self._waited += waited
+        if self._whole:
+            self._whole.spend(cpu, waited)
+
+    def check(self) -> None:
+        if self.spent > self.seconds:
+            if self._waited > self.seconds:
+                waiting = self.seconds * WAITING_FACTOR
+                raise Stopped(f"it slept or waited past the time limit of {waiting:.3g} s")
+            raise Stopped(f"it ran past the time limit of {self.seconds:.3g} s of CPU time")
+        if self._whole:
+            try:
+                self._whole.check()
+            except Stopped:
+                raise Stopped(
+                    f"the notebook as a whole ran past the time limit of {self._whole.seconds:.3g} s"
+                ) from None

@@ -1,0 +1,135 @@
+"""Putting one notebook through an assignment's cases: public ones first, and each mistake costing once."""
+
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from typing import Any
+
+from eigengrade.boundary import messages as m
+from eigengrade.checks.failures import Failure
+from eigengrade.judge import inside, outside
+from eigengrade.judge.autograder import Autograder, Test
+from eigengrade.judge.budget import Budget, Stopped
+from eigengrade.judge.session import Notebook, Session, Site
+from eigengrade.program.cells import Cell
+from eigengrade.program.plan import LEAN_MODULES, Plan, make_plan
+
+
+class CaseFault(Exception):
+    """A test case itself is broken."""
+
+    def __init__(self, test: Test, index: int, error: Exception) -> None:
+        super().__init__(f"question {test.name}, case {index + 1}: {type(error).__name__}: {error}")
+        self.question, self.index, self.cause = test.name, index, f"{type(error).__name__}: {error}"
+
+
+@dataclass
+class Verdict:
+    failure: Failure | None
+    borrowed: list[str] = field(default_factory=list)
+
+
+class Examination(ExitStack):
+    """Use in a `with` block, which ends every sandbox that it started."""
+
+    def __init__(self, autograder: Autograder, site: Site, solution: Plan, cells: list[Cell], files: dict[str, bytes]):
+        super().__init__()
+        self._autograder, self._site, self._solution = autograder, site, solution
+        self.notebook = self._notebook(make_plan(cells, autograder.rules), files)
+        self.verdicts: dict[str, dict[int, Verdict]] = {test.name: {} for test in autograder.tests}
+        self._session = self._open(self.notebook)
+        self._reference: Session | None = None
+        self._budgets: dict[tuple[str, str], Budget] = {}
+
+    def run_public(self) -> None:
+        self._run_pass(hidden=False)
+        self._session.seek(len(self.notebook.plan.steps))  # so that the notes cover the whole notebook
+
+    def run_hidden(self) -> None:
+        tests = self._autograder.tests
+        if not any(case.hidden for test in tests for case in test.cases):
+            return
+        if any(test.spec.mode == "inside" for test in tests):  # those may have changed the notebook's objects
+            self._session.close()
+            self._session.extra_files = {name: self._autograder.files / name for name in self._autograder.inside_files}
+        self._run_pass(hidden=True)
+
+    def _run_pass(self, hidden: bool) -> None:
+        for test in sorted(self._autograder.tests, key=self._position):
+            verdicts, failed = self.verdicts[test.name], []
+            budget = self._budget(test, "hidden" if hidden and test.spec.mode == "inside" else "own")
+            for index, case in enumerate(test.cases):
+                if case.hidden == hidden:
+                    verdicts[index] = Verdict(self._run_case(test, case, self._session, budget))
+                    failed += [index] if verdicts[index].failure else []
+                elif hidden and test.spec.mode == "inside" and not _was_stopped(verdicts[index]):
+                    self._run_case(test, case, self._session, budget)  # a hidden case may build on its effects
+            if failed and test.spec.mode == "function":
+                self._carry_forward(test, failed)
+
+    def _carry_forward(self, test: Test, failed: list[int]) -> None:
+        """Run the failed cases again, with the reference answering calls to earlier wrong answers."""
+        tests = self._autograder.tests
+        first_asked = {name: self._autograder.test_of(name) for name in self._autograder.rules.functions}
+        own = [name for name in test.spec.answers if first_asked[name] is test]
+        wrong = tuple(
+            name
+            for name in sorted(self.notebook.plan.reach(own) & first_asked.keys() | set(test.spec.answers))
+            if tests.index(first_asked[name]) < tests.index(test)
+            and any(verdict.failure for verdict in self.verdicts[first_asked[name].name].values())
+        )
+        if not own or not wrong:
+            return
+        budget, lender_budget = self._budget(test, "borrowing"), self._budget(test, "lending")
+        session = Session(self._site, self.notebook, wrong, lambda call, value: self._lend(call, value, lender_budget))
+        self.callback(session.close)
+        for index in failed:
+            failure = self._run_case(test, test.cases[index], session, budget)
+            if session.called or not failure:
+                self.verdicts[test.name][index] = Verdict(failure, sorted(session.called or wrong))
+        session.close()
+
+    def _lend(self, call: m.Call, value: Any, budget: Budget) -> tuple[Any, Any]:
+        """The student chose these arguments, so the reference runs on them under limits, in a sandbox of its own."""
+        self._reference = self._reference or self._open(
+            self._notebook(self._solution, self._autograder.manifest.solution_files)
+        )
+        self._reference.seek(len(self._solution.steps))
+        reply, result = self._reference.ask(m.Call(call.name), value, budget)
+        if isinstance(reply, m.Done):
+            return reply, result
+        error = reply if isinstance(reply, m.Raised) else m.Raised("ValueError", "the result is too large")
+        return m.Raised(error.kind, f"{call.name}: {error.text}", "", error.builtin), None
+
+    def _run_case(self, test: Test, case: Any, session: Session, budget: Budget) -> Failure | None:
+        runner = inside if test.spec.mode == "inside" else outside
+        try:
+            budget.check()
+            session.seek(self._position(test))
+            return runner.run_case(test, case, session, budget)
+        except Stopped as stop:
+            budget.spent += budget.seconds / 20  # restarts take time too, so they cannot go on for ever
+            return Failure(f"Your answer was stopped: {stop}.", "stopped")
+        except outside.FAULTS as error:
+            raise CaseFault(test, [c is case for c in test.cases].index(True), error) from error
+
+    def _position(self, test: Test) -> int:
+        plan = self.notebook.plan
+        return len(plan.steps) if test.spec.mode == "function" else plan.position(test.check_name)
+
+    def _budget(self, test: Test, purpose: str) -> Budget:
+        if (test.name, purpose) not in self._budgets:
+            self._budgets[test.name, purpose] = self.notebook.time.part(self._site.limits.question_seconds)
+        return self._budgets[test.name, purpose]
+
+    def _notebook(self, plan: Plan, files: dict[str, bytes]) -> Notebook:
+        full_stack = not plan.modules | self._solution.modules <= LEAN_MODULES
+        return Notebook(plan, files, full_stack, Budget(self._site.limits.total_seconds))
+
+    def _open(self, notebook: Notebook) -> Session:
+        session = Session(self._site, notebook)
+        self.callback(session.close)
+        return session
+
+
+def _was_stopped(verdict: Verdict) -> bool:
+    return verdict.failure is not None and verdict.failure.symptom["kind"] == "stopped"

@@ -1,0 +1,93 @@
+"""Otter's own test loading, settings and scoring, without the seconds that `import otter` takes."""
+
+import functools
+import importlib
+import importlib.util
+import runpy
+import sys
+import typing
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+import msgspec
+
+from eigengrade.errors import UserError, did_you_mean
+
+PDF_SETTINGS = (
+    "pdf",
+    "pdf_via_html",
+    "filtering",
+    "pagebreaks",
+    "warn_missing_pdf",
+    "submit_blank_pdf_on_export_failure",
+)
+UNSUPPORTED = {
+    "plugins": "plugins",
+    **dict.fromkeys(("token", "course_id", "assignment_id", "use_submission_pdf"), "PDF upload"),
+    "grade_from_log": "grading from .OTTER_LOG, which would unpickle a student's file",
+    "debug": "stopping at a notebook's first error",
+}
+
+
+@functools.cache
+def _test_files() -> ModuleType:
+    """Import the one subpackage. Otter's own `__init__` would also load pandas, nbconvert and Docker's client."""
+    if "otter" in sys.modules:
+        return importlib.import_module("otter.test_files")
+    spec: Any = importlib.util.find_spec("otter")
+    package = sys.modules["otter"] = importlib.util.module_from_spec(spec)
+
+    def load_the_rest(name: str) -> Any:
+        if name not in ("Notebook", "logs"):
+            raise AttributeError(name)
+        spec.loader.exec_module(package)
+        return vars(package)[name]
+
+    vars(package)["__getattr__"] = load_the_rest
+    return importlib.import_module("otter.test_files")
+
+
+@functools.cache
+def _config_class() -> Any:
+    path = Path(_test_files().__path__[0]).parent / "run/run_autograder/autograder_config.py"
+    return runpy.run_path(str(path))["AutograderConfig"]
+
+
+def load_test_file(path: Path) -> Any:
+    return _test_files().create_test_file(str(path), None)
+
+
+def load_config(settings: Any, where: str) -> Any:
+    """Refuses by name what is misspelt, mistyped or unsupported."""
+    if not isinstance(settings, dict):
+        raise UserError(f'{where} should hold settings in braces, such as {{"show_hidden": true}}.')
+    types = typing.get_type_hints(_config_class())
+    for key, value in settings.items():
+        if key not in types:
+            raise UserError(f"{where}: {key} is not one of Otter's settings.{did_you_mean(key, types)}")
+        if key in UNSUPPORTED and value not in (None, False, "", [], "None"):
+            raise UserError(f"{where}: eigengrade does not support {UNSUPPORTED[key]}. Remove the setting {key}.")
+        if key == "lang" and value != "python":
+            raise UserError(f"{where}: eigengrade grades Python, not R. The setting lang is {value!r}.")
+        try:
+            msgspec.convert(value, types[key])
+        except msgspec.ValidationError as error:
+            raise UserError(f"{where}: the setting {key} cannot be {value!r}. {error}.") from None
+    return _config_class()(settings)
+
+
+def known_settings(settings: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in settings.items() if key in _config_class().__annotations__}
+
+
+def score(test_file: Any, passed: list[bool]) -> float:
+    result = _test_files().TestCaseResult
+    test_file.test_case_results = [result(case, "", ok) for case, ok in zip(test_file.test_cases, passed, strict=True)]
+    return float(test_file.score)
+
+
+def gradescope_view(test_files: list[Any], config: Any) -> dict[str, Any]:
+    """Otter's results.json for the scored test files, with the total always present."""
+    results = _test_files().GradingResults(test_files)
+    return {"score": results.total, **results.to_gradescope_dict(config)}

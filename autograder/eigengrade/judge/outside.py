@@ -1,0 +1,104 @@
+"""Running a test case in the judge, on values and on stand-ins for the student's functions."""
+
+import builtins
+from typing import Any, NoReturn
+
+from eigengrade.boundary import messages as m
+from eigengrade.boundary.values import by_key, write_back
+from eigengrade.checks.cases import parameters
+from eigengrade.checks.failures import Failure, as_failure, raised
+from eigengrade.checks.watching import forbidden_failure
+from eigengrade.judge.autograder import Test
+from eigengrade.judge.budget import Budget
+from eigengrade.judge.session import Session
+
+# Nothing that a student returns can cause these, so they are the grader's own faults.
+FAULTS = (ImportError, OSError, NameError)
+
+
+class StandIn:
+    """Calls the student's function, and shows the test what that did to the arguments."""
+
+    def __init__(self, name: str, session: Session, budget: Budget, forbidden: list[str]) -> None:
+        self._name, self._session, self._budget, self._forbidden = name, session, budget, forbidden
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        _, result, changed = self._call(m.Call(self._name, forbidden=self._forbidden), args, kwargs)
+        for key, argument in by_key(args, kwargs).items():
+            if key in changed:
+                try:
+                    write_back(argument, changed[key])
+                except Exception:
+                    raise Failure("The call left an argument as something else.", "argument replaced") from None
+        return result
+
+    def call_on_copies(self, args: tuple[Any, ...], measure: bool = False) -> tuple[Any, int]:
+        done, result, _ = self._call(m.Call(self._name, False, measure, self._forbidden), args, {})
+        return result, done.peak_memory
+
+    def _call(self, call: m.Call, args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[m.Done, Any, Any]:
+        match self._session.ask(call, (args, kwargs), self._budget):
+            case m.Done() as done, (result, dict(changed)):
+                return done, result, changed
+            case reply, _:
+                _fail(f"The result of {self._name}", reply, self._session)
+
+
+def run_case(test: Test, case: Any, session: Session, budget: Budget) -> Failure | None:
+    forbidden = test.spec.forbidden
+    if case.hidden:  # watching slows loops down, so spare the large cases where there is nothing to see
+        forbidden = [name for name in forbidden if _may_call(name, session)]
+    names: dict[str, Any] = {}
+    for statement in test.spec.imports:
+        exec(statement, names)  # the instructor's, so that a student's patched `np` is not the test's
+    try:
+        for name in parameters(case):
+            if name not in names:
+                names[name] = _fetch(name, session, budget, forbidden)
+        case.body.test_func(*(names[name] for name in parameters(case)))
+    except Exception as error:
+        if isinstance(error, FAULTS) and not hasattr(error, "failure"):
+            raise
+        return as_failure(error)
+    except BaseException as error:
+        if type(error).__module__ != "builtins" or type(error).__name__ != "Failed":  # pytest's, from `raises`
+            raise
+        return as_failure(AssertionError(str(error)))
+    return None
+
+
+def _fetch(name: str, session: Session, budget: Budget, forbidden: list[str]) -> Any:
+    match session.ask(m.Get(name), None, budget):
+        case m.Function(), _:
+            return StandIn(name, session, budget, forbidden)
+        case m.Done(), value if name not in session.notebook.plan.functions:
+            return value
+        case m.Done(), _:
+            raise Failure(f"{name} should be a function, but the notebook makes it a value.", "not a function")
+        case m.Missing(), _:
+            causes = [text for step, text in session.notebook.problems.items() if name in step.statement.binds]
+            raise Failure("\n".join([f"{name} is not defined in the notebook.", *causes[-1:]]), "not defined")
+        case reply, _:
+            _fail(name, reply, session)
+
+
+def _fail(what: str, reply: Any, session: Session) -> NoReturn:
+    if isinstance(reply, m.Raised):
+        # The same built-in class, for tests that expect an exception.
+        kind = getattr(builtins, reply.builtin, None)
+        usable = isinstance(kind, type) and issubclass(kind, Exception) and not issubclass(kind, UnicodeError)
+        error: Any = kind(reply.text) if kind and usable and kind is not ExceptionGroup else Exception(reply.text)
+        error.failure = raised(*session.explain(reply))
+        raise error
+    if isinstance(reply, m.Refused) and reply.forbidden:
+        raise forbidden_failure(reply.forbidden[:100])
+    held = getattr(reply, "value", "something else")[:100]
+    raise Failure(f"{what} cannot be graded: expected numbers, text, arrays or tables, but got {held}.", "not data")
+
+
+def _may_call(forbidden: str, session: Session) -> bool:
+    notebook = session.notebook
+    reads = {name for step in notebook.plan.steps for name in step.statement.reads}
+    dynamic = reads & {"__import__", "importlib", "import_module", "sys", "exec", "eval"}
+    has_own_modules = any(name.endswith(".py") for name in notebook.files)
+    return bool(dynamic) or has_own_modules or forbidden.partition(".")[0] in notebook.plan.modules | reads

@@ -1,0 +1,61 @@
+"""Finding, before anyone is graded, a package that the assignment needs and this machine lacks."""
+
+import importlib.metadata
+import importlib.util
+import re
+from collections.abc import Iterable
+from typing import Any
+
+import yaml
+
+from eigengrade.errors import UserError
+from eigengrade.judge.autograder import Autograder
+from eigengrade.program.cells import steps
+
+# Listed or imported, but not needed for grading: Otter, editors, and Colab's set-up.
+SUPPLIED = {"otter-grader", "jupyter", "jupyterlab", "notebook", "google"}
+CONDA_TOOLS = re.compile(r"(python|pip|jupyter_server|nb_conda_kernels)\b(?!-)")  # Otter lists these for itself
+
+
+def require_packages(autograder: Autograder) -> None:
+    manifest = autograder.manifest
+    names = package_names(manifest.packages or _otter_requirements(autograder))
+    missing = [name for name in names if name not in SUPPLIED and not _installed(name)]
+    own = {name.partition("/")[0].removesuffix(".py") for name in (*autograder.all_files, *manifest.solution_files)}
+    imports = [step.statement for step in steps(manifest.solution) if step.statement.kind == "import"]
+    modules = {module for statement in imports for module in statement.modules} - own - SUPPLIED - {""}
+    missing += sorted(module for module in modules - set(missing) if not importlib.util.find_spec(module))
+    if missing:
+        raise UserError(
+            f"{autograder.name} needs packages that are not installed here: {', '.join(missing)}. "
+            "Install them beside eigengrade and run this again. Nobody was graded."
+        )
+
+
+def package_names(requirements: Iterable[str]) -> list[str]:
+    """Lines that are options or addresses name no package."""
+    matches = (re.match(r"[A-Za-z0-9][\w.-]*(?![\w.+:/-])", line.strip()) for line in requirements)
+    return [re.sub(r"[_.]", "-", match[0].lower()) for match in matches if match]
+
+
+def _otter_requirements(autograder: Autograder) -> list[str]:
+    path = autograder.source / "environment.yml"
+    return environment_packages(yaml.safe_load(path.read_bytes())) if path.exists() else []
+
+
+def environment_packages(environment: Any) -> list[str]:
+    """A conda environment's packages, as pip requirements."""
+    listed = environment.get("dependencies", [])
+    pip = [line for entry in listed if isinstance(entry, dict) for line in entry.get("pip", [])]
+    return pip + [
+        re.sub(r"(?<=\w)=([\d.]+)$", r"==\1.*", entry)
+        for entry in listed
+        if isinstance(entry, str) and not CONDA_TOOLS.match(entry)
+    ]
+
+
+def _installed(name: str) -> bool:
+    try:
+        return bool(importlib.metadata.distribution(name))
+    except importlib.metadata.PackageNotFoundError:
+        return False

@@ -1,0 +1,165 @@
+"""A notebook brought to any point in a sandbox, starting afresh whenever a statement takes the process down."""
+
+import os
+import shutil
+import tempfile
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from eigengrade.boundary import messages as m
+from eigengrade.checks.failures import raised
+from eigengrade.files import remove_tree
+from eigengrade.judge.budget import Budget, Stopped
+from eigengrade.judge.manifest import Limits
+from eigengrade.judge.process import SandboxProcess
+from eigengrade.judge.warm import WarmProcess
+from eigengrade.program.cells import Step
+from eigengrade.program.plan import Plan
+
+COPIED_UP_TO = 2**20  # small files are copied so that code may change them; large ones are linked
+SCRATCH_STATEMENTS = 5
+
+
+@dataclass
+class Site:
+    """Where sandboxes come from, and what each one is given."""
+
+    warm: WarmProcess
+    folders: Path
+    public: Path
+    public_files: list[str]
+    limits: Limits
+
+
+@dataclass
+class Notebook:
+    """One submission, and what is known so far about its statements. Its sessions share this."""
+
+    plan: Plan
+    files: dict[str, bytes]
+    full_stack: bool
+    time: Budget
+    problems: dict[Step, str] = field(default_factory=dict)
+    fatal: set[Step] = field(default_factory=set)
+    scratch_spent: dict[Step, float] = field(default_factory=dict)
+
+
+Lender = Callable[[m.Call, Any], tuple[Any, Any]]
+
+
+class Session:
+    def __init__(self, site: Site, notebook: Notebook, borrowed: tuple[str, ...] = (), lend: Lender | None = None):
+        self.site, self.notebook = site, notebook
+        self.extra_files: dict[str, Path] = {}
+        self.called: set[str] = set()  # the borrowed functions that were really used
+        self._borrowed, self._lend = borrowed, lend
+        self._process: SandboxProcess | None = None
+        self._folder = ""
+        self._done = 0
+
+    def seek(self, position: int) -> None:
+        """Have the first `position` steps run, and no more."""
+        if self._done > position:
+            self.close()
+        while not self._process or self._done < position:
+            if self._process:
+                self._done += 1
+                self._run(self.notebook.plan.steps[self._done - 1])
+            else:
+                self._start()
+
+    def ask(self, request: m.Request, value: Any, budget: Budget) -> tuple[Any, Any]:
+        if not self._process:
+            raise Stopped("it had already been stopped")
+        budget.check()
+        try:
+            reply, value = self._process.ask(request, value, budget)
+            while isinstance(reply, m.Call) and reply.name in self._borrowed and self._lend:
+                self.called.add(reply.name)
+                reply, value = self._process.ask(*self._lend(reply, value), budget)
+            if not isinstance(reply, m.Reply):
+                raise Stopped("it sent the grader something that is not a result")
+            if isinstance(reply, m.Raised) and reply.kind == "TooMuchOutput":
+                raise Stopped(f"it printed more than the output limit of {self.site.limits.output_mb} MB")
+        except Stopped:
+            self.close()
+            raise
+        return reply, value
+
+    def explain(self, error: m.Raised) -> tuple[str, str, str]:
+        """An exception's type, text and place, with the limit behind it if there is one."""
+        limits, text = self.site.limits, error.text[:1000]
+        if error.builtin == "MemoryError":
+            text = f"it needs more than the memory limit of {limits.memory_mb} MB. {text}"
+        elif text.startswith("[Errno 27]"):
+            text = f"it wrote more than the disk limit of {limits.disk_mb} MB."
+        return error.kind[:100], text.replace(self._folder, "."), error.where[:500]
+
+    def close(self) -> None:
+        if self._process:
+            self._process.close()
+        if self._folder:
+            remove_tree(self._folder)
+        self._process, self._folder, self._done = None, "", 0
+
+    def _run(self, step: Step) -> None:
+        notebook, limits, statement = self.notebook, self.site.limits, step.statement
+        scratch = step in notebook.plan.scratch
+        if statement.error:
+            notebook.problems[step] = f"{step.place}, {statement.error}"
+        spent = notebook.scratch_spent
+        out_of_scratch_time = step not in spent and sum(spent.values()) >= SCRATCH_STATEMENTS * limits.scratch_seconds
+        if statement.error or step in notebook.fatal or scratch and out_of_scratch_time or not self._process:
+            return
+        budget = notebook.time.part(limits.scratch_seconds if scratch else limits.statement_seconds)
+        resident = self._process.resident_mb() if scratch else 0
+        try:
+            reply, _ = self.ask(m.Run(step.place, statement.line, statement.source, statement.blank), None, budget)
+            if scratch and self._process.resident_mb() - resident > limits.memory_mb / 4:
+                self.close()
+                raise Stopped(f"it holds more than a quarter of the memory limit of {limits.memory_mb} MB")
+        except Stopped as stop:
+            notebook.fatal.add(step)
+            notebook.problems[step] = f"{step.place}, line {statement.line} was stopped and left out: {stop}."
+        else:
+            if isinstance(reply, m.Raised):
+                kind, text, where = self.explain(reply)
+                problem = raised(kind, text, where and f"    {where}")
+                notebook.problems.setdefault(step, f"{step.place}, line {statement.line}: {problem}")
+        if scratch:
+            spent[step] = budget.spent
+
+    def _start(self) -> None:
+        self._folder = tempfile.mkdtemp(dir=self.site.folders)
+        given = self._furnish(Path(self._folder))
+        limits, plan = self.site.limits, self.notebook.plan
+        start = m.Start(
+            self._folder,
+            limits.memory_mb,
+            limits.disk_mb,
+            limits.output_mb,
+            plan.functions,
+            list(self._borrowed),
+        )
+        self._process = SandboxProcess(self.site.warm, start, self.notebook.full_stack, given)
+
+    def _furnish(self, folder: Path) -> int:
+        """The assignment's files, then those of the student's that do not clash. Returns the bytes written."""
+        size = 0
+        public = {name: self.site.public / name for name in self.site.public_files}
+        for name, source in {**public, **self.extra_files}.items():
+            (target := folder / name).parent.mkdir(parents=True, exist_ok=True)
+            if name in public and source.stat().st_size > COPIED_UP_TO:
+                target.symlink_to(source)
+            else:
+                size += os.path.getsize(shutil.copyfile(source, target))
+        for name, data in self.notebook.files.items():
+            with suppress(FileExistsError, NotADirectoryError, ValueError):
+                if max(map(len, name.encode(errors="replace").split(b"/"))) < 256 and len(name) < 1000:
+                    (folder / name).parent.mkdir(parents=True, exist_ok=True)
+                    with (folder / name).open("xb") as file:
+                        size += file.write(data)
+        return size

@@ -1,0 +1,1 @@
+"""From an instructor's master notebook to the handout and the autograder zip."""

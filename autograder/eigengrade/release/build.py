@@ -1,0 +1,106 @@
+"""Building one assignment, step by step."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+from eigengrade import files
+from eigengrade.checks.diagnosis import GUIDE
+from eigengrade.course import Course
+from eigengrade.judge.autograder import inside_warning
+from eigengrade.release.contents import Contents, gather, imports, notebook_bytes, tests_import
+from eigengrade.release.execute import execute_solution
+from eigengrade.release.gradescope import container_files
+from eigengrade.release.leaks import check_for_leaks
+from eigengrade.release.specs import first_specs, reference_module
+from eigengrade.release.variants import ALTERNATIVES, MISTAKES, Variant, read_variants
+from eigengrade.release.verify import grading_files, verify
+from eigengrade.release.zips import make_zip
+
+
+@dataclass
+class Release:
+    contents: Contents
+    mistakes: list[Variant]
+    alternatives: list[Variant]
+
+    def autograder_zip(self) -> bytes:
+        container = container_files(self.contents.manifest.packages, self.contents.views.config.get_python_version())
+        return make_zip({**grading_files(self.contents), **container})
+
+
+def prepare(course: Course, master: Path, name: str, confined: bool = True) -> Release:
+    """Everything but running the demonstrations, in memory."""
+    contents = gather(course, master, name)
+    manifest = contents.manifest
+    manifest.questions = first_specs(contents)
+    _add_reference(contents)
+    functions = [name for spec in manifest.questions.values() if spec.mode == "function" for name in spec.answers]
+    mistakes, alternatives = (read_variants(master.with_name(file), functions) for file in (MISTAKES, ALTERNATIVES))
+    _check_for_leaks(contents, warn=False)  # first, since a leak would otherwise show up as a blank that scores
+    verify(contents, mistakes, confined)
+    for question in contents.settings.forbid:
+        if question not in manifest.questions or manifest.questions[question].mode == "inside":
+            raise contents.master.error("[forbid] works only with exception-based tests on plain values.", question)
+    _add_guide(contents)
+    _check_for_leaks(contents, warn=True)  # again, for the hints
+    contents.warnings += inside_warning([name for name, spec in manifest.questions.items() if spec.mode == "inside"])
+    return Release(contents, mistakes, alternatives)
+
+
+def write_release(release: Release, out: Path) -> list[Path]:
+    contents = release.contents
+    handout = {**contents.handout_files(), **contents.data}
+    solution_files = {**handout, **contents.own, **contents.private}
+    executed, errors = execute_solution(contents.master, contents.views.solution, solution_files)
+    if errors and contents.native:
+        raise errors[0]
+    contents.warnings += map(str, errors)
+    written = {
+        out / f"{contents.name}-handout.zip": make_zip(handout),
+        out / f"{contents.name}-autograder.zip": release.autograder_zip(),
+        out / f"{contents.name}-solution.ipynb": notebook_bytes(executed),
+    }
+    for path, content in written.items():
+        files.write(path, content)
+    return list(written)
+
+
+def refresh_assignment(release: Release, course: Course) -> None:
+    folder, handout = course.root / "assignments" / release.contents.name, release.contents.handout_files()
+    for path in (*folder.glob("tests/*.py"), *folder.glob("checks/*.*")):
+        if path.relative_to(folder).as_posix() not in handout:
+            path.unlink()
+    files.write_tree(folder, handout)
+
+
+def _add_reference(contents: Contents) -> None:
+    helpers = [content.decode(errors="replace") for name, content in contents.private.items() if name.endswith(".py")]
+    wanted = tests_import(contents.master, "reference") or any(imports(helper, "reference") for helper in helpers)
+    if wanted and "reference.py" not in {*contents.public, *contents.private}:
+        contents.private["reference.py"] = reference_module(contents)
+        contents.manifest.reference_files = ["reference.py"]
+
+
+def _add_guide(contents: Contents) -> None:
+    if contents.with_checks:
+        seconds = contents.manifest.limits.question_seconds
+        guide = {
+            name: {"answers": s.answers, "imports": s.imports, "forbidden": s.forbidden, "seconds": seconds}
+            | {"mistakes": s.mistakes}
+            for name, s in contents.manifest.questions.items()
+            if s.mode == "function"
+        }
+        lines = (f"{json.dumps(name)}: {json.dumps(entry)}" for name, entry in guide.items())
+        contents.public[f"checks/{GUIDE}"] = ("{\n" + ",\n".join(lines) + "\n}\n").encode()
+
+
+def _check_for_leaks(contents: Contents, warn: bool) -> None:
+    given = {
+        name: content
+        for name, content in contents.handout_files().items()
+        if name != contents.master.path.name
+        and not (contents.with_checks and name.startswith("checks/") and name.endswith(".py"))
+    }
+    warnings = check_for_leaks(contents.master, contents.views.handout, given, contents.native)
+    contents.warnings += warnings if warn else []

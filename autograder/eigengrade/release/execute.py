@@ -1,0 +1,46 @@
+"""Running the solution in a real kernel, for the instructor to read and to prove that the lesson runs."""
+
+import copy
+import re
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from jupyter_client.kernelspec import KernelSpecManager
+from jupyter_client.manager import AsyncKernelManager
+from nbclient import NotebookClient
+
+from eigengrade.files import write_tree
+from eigengrade.release.assign import cell_number
+from eigengrade.release.master import Master
+
+NOT_RUN = re.compile(r"^\s*(grader\.export\(|[%!]pip install)", re.MULTILINE)
+CELL_SECONDS = 1800
+
+
+def execute_solution(master: Master, solution: Any, files: dict[str, bytes]) -> tuple[Any, list[Exception]]:
+    """The executed notebook, and an error for each cell that raised."""
+    notebook = copy.deepcopy(solution)
+    for cell in notebook.cells:
+        if NOT_RUN.search(cell.source) and all(
+            NOT_RUN.match(line) or line[:1] in "#" for line in cell.source.split("\n")
+        ):
+            cell.metadata["tags"] = [*cell.metadata.get("tags", []), "skip-execution"]
+    with tempfile.TemporaryDirectory() as scratch:
+        write_tree(folder := Path(scratch, "handout"), files)
+        # No kernel folders means this very Python, whatever kernels the user has installed.
+        kernel = AsyncKernelManager(
+            kernel_spec_manager=KernelSpecManager(kernel_dirs=[]), transport="ipc", ip=f"{scratch}/kernel"
+        )
+        client = NotebookClient(notebook, kernel, timeout=CELL_SECONDS, allow_errors=True, record_timing=False)
+        try:
+            client.execute(cwd=folder, cleanup_kc=True)
+        except (RuntimeError, TimeoutError) as error:
+            raise master.error(f"the solution cannot be run to its end: {error}") from None
+    questions = {cell.number: cell.question for cell in master.cells}
+    return notebook, [
+        master.error(f"raises {output.ename}: {output.evalue}", questions.get(cell_number(cell), ""), cell_number(cell))
+        for cell in notebook.cells
+        for output in cell.get("outputs", [])
+        if output.output_type == "error" and "raises-exception" not in cell.metadata.get("tags", [])
+    ]

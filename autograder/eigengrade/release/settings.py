@@ -1,0 +1,33 @@
+"""assignment.toml: what eigengrade needs to know that Otter's format has no place for."""
+
+import re
+import tomllib
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+
+from eigengrade.errors import UserError, did_you_mean
+from eigengrade.judge.manifest import Limits
+
+SETTINGS = "assignment.toml"
+
+
+class Settings(msgspec.Struct, forbid_unknown_fields=True):
+    format: Annotated[int, msgspec.Meta(le=1)] = 1
+    data: list[str] = []  # sets from data/sets.toml
+    shared: list[str] = []  # files from solutions/shared, given to students
+    limits: Limits = msgspec.field(default_factory=Limits)
+    forbid: dict[str, list[str]] = {}  # dotted names, by question
+    equivalent: dict[str, str] = {}  # mutants that no test can tell from the reference, with the reason
+
+
+def read_settings(path: Path) -> Settings:
+    try:
+        return msgspec.convert(tomllib.loads(path.read_text(encoding="utf-8-sig")), Settings)
+    except UnicodeError:
+        raise UserError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+    except (tomllib.TOMLDecodeError, msgspec.ValidationError) as error:
+        unknown = re.search("unknown field `(.*?)`", str(error))
+        known = (*Settings.__struct_fields__, *Limits.__struct_fields__)
+        raise UserError(f"{path}: {error}.{did_you_mean(unknown[1], known) if unknown else ''}") from None

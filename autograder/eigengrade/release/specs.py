@@ -1,0 +1,60 @@
+"""Working out from the solution how each question can be graded."""
+
+import tempfile
+from pathlib import Path
+
+from eigengrade.checks.cases import parameters
+from eigengrade.errors import did_you_mean
+from eigengrade.files import write_tree
+from eigengrade.judge.autograder import load_test
+from eigengrade.judge.manifest import Spec
+from eigengrade.program.cells import Step, steps
+from eigengrade.program.dependencies import needed_for, source_of
+from eigengrade.program.statements import ANY_NAME
+from eigengrade.release.contents import Contents
+
+
+def first_specs(contents: Contents) -> dict[str, Spec]:
+    """Outside the sandbox wherever that may work. Grading the solution then shows where it does not."""
+    solution = list(steps(contents.manifest.solution))
+    specs = {}
+    with tempfile.TemporaryDirectory() as scratch:
+        write_tree(Path(scratch), contents.views.tests)
+        for question in contents.master.questions:
+            if f"{question}.py" in contents.views.tests:
+                cases = load_test(Path(scratch, f"{question}.py")).test_cases
+                specs[question] = _spec(contents, question, cases, solution)
+    return specs
+
+
+def reference_module(contents: Contents) -> bytes:
+    """The solution's functions with what they need, for tests to import."""
+    specs = contents.manifest.questions.values()
+    functions = [name for spec in specs if spec.mode == "function" for name in spec.answers]
+    return source_of(needed_for(functions, list(steps(contents.manifest.solution)))).encode()
+
+
+def _spec(contents: Contents, question: str, cases: list, solution: list[Step]) -> Spec:
+    spec = Spec(forbidden=contents.settings.forbid.get(question, []))
+    if isinstance(cases[0].body, str):
+        return spec
+    bound = {name for step in solution for name in step.statement.binds}
+    own_modules = {name.partition("/")[0].removesuffix(".py") for name in (*contents.public, *contents.own)}
+    binders: dict[str, list[Step]] = {}
+    for case, cell in zip(cases, contents.master.block(question, "tests"), strict=True):
+        for name in parameters(case):
+            if name not in {*bound, "env"} and ANY_NAME not in bound:
+                problem = f"the test asks for {name}, which the solution never defines.{did_you_mean(name, bound)}"
+                raise contents.master.error(f"{problem} Rename the parameter, or define it.", question, cell.number)
+            binders[name] = [step for step in solution if name in step.statement.binds]
+    for name, found in binders.items():
+        if found and all(s.statement.kind == "import" and not s.statement.modules & own_modules for s in found):
+            spec.imports.append(found[-1].statement.source)
+        elif name != "env":
+            spec.answers.append(name)
+    own_cells = {f"cell {cell.number}" for cell in contents.master.block(question, "solution")}
+    spec.answers.sort(key=lambda name: not any(step.place in own_cells for step in binders[name]))
+    if "env" not in binders and spec.answers:
+        defined_once = all([s.statement.kind for s in binders[name]] == ["definition"] for name in spec.answers)
+        spec.mode = "function" if defined_once else "value"
+    return spec

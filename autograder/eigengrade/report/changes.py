@@ -1,0 +1,54 @@
+"""Which autograded scores a regrade changed."""
+
+from pathlib import Path
+
+import msgspec
+
+from eigengrade import files
+from eigengrade.results import Record
+
+Scores = dict[str, dict[str, float | None]]
+
+
+class Change(msgspec.Struct):
+    id: str
+    question: str
+    before: float | None  # None for "not graded"
+    after: float | None
+
+    @property
+    def difference(self) -> float:
+        return round((self.after or 0) - (self.before or 0), 5)
+
+
+class History(msgspec.Struct):
+    """The scores as last reported. Kept apart from the records, so that an interrupted regrade loses no change."""
+
+    scores: Scores = {}
+    latest: list[Change] = []
+
+
+def scores_of(record: Record) -> dict[str, float | None]:
+    return {**{q.name: round(q.score, 5) for q in record.result.questions}, "total": record.result.total}
+
+
+def load_history(path: Path) -> History:
+    return msgspec.json.decode(path.read_bytes(), type=History) if path.exists() else History()
+
+
+def save_history(path: Path, history: History) -> None:
+    files.write(path, msgspec.json.encode(history))
+
+
+def compare(before: Scores, after: Scores) -> list[Change]:
+    """Decreases first, the largest at the top. A total is listed only when no question explains its change."""
+    changes = []
+    for student in before.keys() & after.keys():
+        old, new = before[student], after[student]
+        differing = [name for name in {**old, **new} if old.get(name) != new.get(name)]
+        if None in (old["total"], new["total"]):
+            differing = [name for name in differing if name == "total"]
+        elif len(differing) > 1:
+            differing = [name for name in differing if name != "total"]
+        changes += [Change(student, name, old.get(name), new.get(name)) for name in differing]
+    return sorted(changes, key=lambda change: (change.difference, change.id, change.question))

@@ -1,0 +1,176 @@
+"""One sandbox's life: confine itself, then do what the judge asks until it is killed."""
+
+import builtins
+import copy
+import inspect
+import os
+import random
+import socket
+import sys
+import tempfile
+import threading
+import traceback
+from collections.abc import Callable
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from eigengrade.boundary import messages as m
+from eigengrade.boundary.channel import Channel, TooLarge
+from eigengrade.boundary.values import CannotCross, by_key, encode, write_back
+from eigengrade.checks.calls import peak_memory
+from eigengrade.checks.failures import describe
+from eigengrade.checks.watching import forbidden_call, watch
+from eigengrade.sandbox.confinement import Confinement
+from eigengrade.sandbox.shell import Shell
+
+Answer = tuple[m.Reply, Any]
+
+
+def serve(connection: socket.socket, confinement: Confinement) -> None:
+    channel = Channel(connection)
+    start, _ = channel.receive()
+    try:
+        os.chdir(start.folder)
+        confinement.apply(start)
+    except Exception as error:
+        channel.send(m.Raised(type(error).__name__, str(error)))
+        return
+    os.environ.update(HOME=start.folder, TMPDIR=start.folder)
+    tempfile.tempdir = start.folder
+    random.seed(0)  # unseeded code still gets the same score every time
+    np.random.seed(0)
+    runner = Runner(channel, start)
+    channel.send(m.Done(), confinement.mode)
+    while True:
+        runner.answer_next()
+
+
+class Runner:
+    def __init__(self, channel: Channel, start: m.Start) -> None:
+        self._channel = channel
+        self._shell = Shell(start.folder, start.output_mb)
+        self._names = self._shell.names
+        self._functions: dict[str, Any] = dict.fromkeys(start.functions)
+        self._stubs: list[Any] = []
+        self._borrowed = {name: self._borrow(name) for name in start.borrowed}
+        self._borrowing = threading.Lock()
+        self._names.update(self._borrowed)
+
+    def answer_next(self) -> None:
+        try:
+            request, value = self._channel.receive()
+            self._shell.output.take()
+            self._channel.send(*self._answer(request, value))
+        except (CannotCross, TooLarge) as error:
+            self._channel.send(m.Refused(value=str(error)))
+        except BaseException as error:
+            builtin = next(kind for kind in type(error).__mro__ if kind.__module__ == "builtins")
+            self._channel.send(m.Raised(*describe(error, self._shell.is_students), builtin.__name__))
+
+    def _answer(self, request: m.Request, value: Any) -> Answer:
+        match request:
+            case m.Run():
+                try:
+                    self._shell.run(request.place, request.line, request.source)
+                finally:
+                    self._remember_functions(request.blank)
+                return m.Done(), None
+            case m.Get(name):
+                self._restore_functions()
+                if name not in self._names:
+                    return m.Missing(), None
+                return (m.Function(), None) if callable(self._names[name]) else (m.Done(), self._names[name])
+            case m.Call():
+                self._restore_functions()
+                return self._call(request, *value)
+            case m.Doctest(sources):
+                names = dict(self._names)  # as in doctest, what a case binds is gone afterwards
+                return m.Done(), [self._run_example(source, names) for source in sources]
+            case m.InsideTest(source, name):
+                exec(compile(source, "<test>", "exec"), test := dict[str, Any]())
+                wanted = inspect.signature(test[name]).parameters
+                test[name](**{key: self._names if key == "env" else self._names.get(key) for key in wanted})
+                return m.Done(), None
+        raise ValueError(request)
+
+    def _remember_functions(self, blank: bool) -> None:
+        """Keep the last function or module bound to each name, unless it is a stub or hides the student's own."""
+        self._names.update(self._borrowed)
+        for name, kept in self._functions.items():
+            value = self._names.get(name)
+            if value is kept or not (callable(value) or inspect.ismodule(value)):
+                continue
+            if blank:
+                self._stubs.append(value)
+            replaceable = kept is None or kept in self._stubs or _from_library(kept)
+            if replaceable or not (value in self._stubs or _from_library(value)):
+                self._functions[name] = value
+
+    def _restore_functions(self) -> None:
+        for name, function in self._functions.items():
+            if function is not None:
+                self._names[name] = function
+                # Answers that live in a .py file call each other through that file's names.
+                if not _from_library(function) and (home := getattr(function, "__globals__", None)):
+                    home.update(self._borrowed)
+
+    def _call(self, request: m.Call, args: list[Any], kwargs: dict[str, Any]) -> Answer:
+        function = self._names[request.name]
+        arguments = by_key(args, kwargs)
+        before = copy.deepcopy(arguments) if request.report_changes else {}
+        result, peak = None, 0
+        try:
+            with watch(bool(request.forbidden)) as entries:
+                if request.measure:
+                    result, peak = peak_memory(lambda: function(*args, **kwargs))
+                else:
+                    result = function(*args, **kwargs)
+        except Exception:
+            if not forbidden_call(entries, request.forbidden):
+                raise
+        if name := forbidden_call(entries, request.forbidden):
+            return m.Refused(forbidden=name), None
+        changed = {key: arguments[key] for key in before if _frozen(before[key]) != _frozen(arguments[key])}
+        return m.Done(peak), (result, changed)
+
+    def _borrow(self, name: str) -> Callable[..., Any]:
+        def borrowed(*args: Any, **kwargs: Any) -> Any:
+            with self._borrowing:
+                self._channel.send(m.Call(name), (args, kwargs))
+                reply, value = self._channel.receive()
+            if isinstance(reply, m.Raised):
+                raise getattr(builtins, reply.builtin)(reply.text)
+            result, changed = value
+            for key, argument in changed.items():
+                write_back(by_key(args, kwargs)[key], argument)
+            return result
+
+        return borrowed
+
+    def _run_example(self, source: str, names: dict[str, Any]) -> tuple[str, str | None]:
+        sys.stdout, sys.displayhook, error_text = self._shell.output, sys.__displayhook__, None
+        try:
+            exec(compile(source, "<test>", "single"), names)
+        except BaseException as error:
+            error_text = (
+                traceback.format_exception_only(error)[-1]
+                if isinstance(error, SyntaxError)
+                else ("".join(traceback.format_exception_only(error)))
+            )
+        return self._shell.output.take(), error_text
+
+
+def _frozen(value: Any) -> tuple[bytes, list[bytes]]:
+    buffers: list[np.ndarray] = []
+    return msgspec.msgpack.encode(encode(value, buffers)), [buffer.tobytes() for buffer in buffers]
+
+
+def _from_library(value: Any) -> bool:
+    if inspect.ismodule(value):
+        return True
+    name = getattr(value, "__module__", None) or getattr(type(value), "__module__", "")
+    if name in ("__main__", "functools", __name__):
+        return False
+    return not (getattr(sys.modules.get(name), "__file__", None) or "").startswith(os.environ["HOME"])

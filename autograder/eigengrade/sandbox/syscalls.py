@@ -1,0 +1,67 @@
+"""The system calls that computing needs. All others fail: sockets, processes, signals, mounts, and the rest."""
+
+import errno
+import fcntl
+import os
+import socket
+import termios
+
+import pyseccomp as seccomp
+from pyseccomp import EQ, MASKED_EQ, Arg
+
+ALLOWED = """
+    read readv pread64 preadv write writev pwrite64 pwritev lseek close dup dup2 dup3 sendfile pipe pipe2
+    stat lstat fstat newfstatat statx statfs fstatfs access faccessat faccessat2 readlink readlinkat
+    getdents getdents64 getcwd chdir fchdir mkdir mkdirat rmdir unlink unlinkat rename renameat renameat2
+    ftruncate fsync fdatasync flock fadvise64
+    brk mmap munmap mremap mprotect madvise msync mbind membarrier
+    futex set_robust_list set_tid_address rseq arch_prctl sched_yield sched_getaffinity getcpu exit exit_group
+    rt_sigaction rt_sigprocmask rt_sigreturn sigaltstack restart_syscall pause alarm setitimer getitimer
+    clock_gettime clock_getres clock_nanosleep nanosleep gettimeofday time times getrusage getrlimit sysinfo
+    getpid getppid gettid getuid geteuid getgid getegid getgroups uname getrandom
+    poll ppoll select pselect6 epoll_create1 epoll_ctl epoll_wait epoll_pwait eventfd2
+    sendto recvfrom getsockname
+""".split()  # noqa: SIM905
+
+# Landlock does not govern these, yet copying a file calls them. They report success and do nothing.
+IGNORED = ("chmod", "fchmod", "fchmodat", "utimensat", "umask")
+
+CLONE_THREAD = 0x10000
+FCNTL_COMMANDS = (
+    *(fcntl.F_DUPFD, fcntl.F_DUPFD_CLOEXEC, fcntl.F_GETFD, fcntl.F_SETFD, fcntl.F_GETFL, fcntl.F_SETFL),
+    *(fcntl.F_GETLK, fcntl.F_SETLK, fcntl.F_SETLKW),  # not F_SETOWN, which would send signals
+)
+IOCTL_COMMANDS = (termios.FIOCLEX, termios.FIONCLEX, termios.FIONBIO, termios.FIONREAD, termios.TCGETS)
+
+
+def _filter() -> seccomp.SyscallFilter:
+    rules = seccomp.SyscallFilter(seccomp.ERRNO(errno.EPERM))
+
+    def add(action: int, name: str, *conditions: Arg) -> None:
+        if (number := seccomp.resolve_syscall(seccomp.Arch.NATIVE, name)) >= 0:  # not every CPU has every call
+            rules.add_rule(action, number, *conditions)
+
+    for name in ALLOWED:
+        add(seccomp.ALLOW, name)
+    for name in IGNORED:
+        add(seccomp.ERRNO(0), name)
+    for name, flags in (("open", 1), ("openat", 2)):
+        # Older Landlock lets a file be emptied by opening it to read with O_TRUNC.
+        for mask, value in ((os.O_TRUNC, 0), (os.O_ACCMODE, os.O_WRONLY), (os.O_ACCMODE, os.O_RDWR)):
+            add(seccomp.ALLOW, name, Arg(flags, MASKED_EQ, mask, value))
+    for name, commands in (("fcntl", FCNTL_COMMANDS), ("ioctl", IOCTL_COMMANDS)):
+        for command in commands:
+            add(seccomp.ALLOW, name, Arg(1, EQ, command))
+    add(seccomp.ALLOW, "prlimit64", Arg(0, EQ, 0))
+    add(seccomp.ALLOW, "clone", Arg(0, MASKED_EQ, CLONE_THREAD, CLONE_THREAD))
+    add(seccomp.ERRNO(errno.ENOSYS), "clone3")  # its flags cannot be inspected; libc then falls back to clone
+    # asyncio needs a connected pair. A stream pair cannot be pointed anywhere else.
+    add(seccomp.ALLOW, "socketpair", Arg(0, EQ, socket.AF_UNIX), Arg(1, MASKED_EQ, 0xF, socket.SOCK_STREAM))
+    return rules
+
+
+_RULES = _filter()
+
+
+def load_filter() -> None:
+    _RULES.load()

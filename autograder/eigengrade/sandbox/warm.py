@@ -1,0 +1,98 @@
+"""The warm process: it imports the libraries once, then forks a sandbox whenever a judge asks.
+
+A judge asks by sending two sockets over the control socket. The first becomes the sandbox's channel. The
+second is its lifeline: the sandbox's id goes out on it, and when the judge closes it, or dies, the sandbox
+is killed and its exit status goes out.
+"""
+
+import gc
+import importlib
+import json
+import os
+import select
+import signal
+import socket
+import struct
+import sys
+import warnings
+from contextlib import suppress
+from typing import NoReturn
+
+import numpy as np
+
+from eigengrade.files import remove_tree
+from eigengrade.sandbox import runner, shell
+from eigengrade.sandbox.confinement import Confinement
+
+NUMBER = struct.Struct("<q")
+
+
+def main() -> None:
+    """Serves two control sockets: one with NumPy alone, and one with the whole scientific stack."""
+    settings = json.loads(sys.argv[1])
+    confinement = Confinement(settings["mode"], settings["readable"])
+    lean, full = (socket.socket(fileno=fd) for fd in settings["controls"])
+    warnings.simplefilter("ignore")
+    np.linalg.eigh(np.ones((300, 300)) @ np.ones((300, 300)))  # BLAS maps its buffers on first use
+    if not (twin := os.fork()):
+        lean.close()
+        if full.recv(1, socket.MSG_PEEK):  # only once someone needs it
+            for module in settings["preload"]:
+                with suppress(Exception):
+                    importlib.import_module(module)
+            shell.start_ipython()
+            serve(full, confinement)
+        os._exit(0)
+    full.close()
+    serve(lean, confinement)
+    os.waitpid(twin, 0)
+    remove_tree(settings["workspace"])  # done here, because the grader may have been killed
+    os._exit(0)
+
+
+def serve(control: socket.socket, confinement: Confinement) -> None:
+    gc.freeze()  # a collection in a sandbox would otherwise copy every page of ours
+    sandboxes: dict[socket.socket, int] = {}
+    listening = [control]
+    while listening or sandboxes:
+        for ready in select.select([*listening, *sandboxes], [], [])[0]:
+            if ready is not control:
+                _end(ready, sandboxes.pop(ready), confinement)
+            elif fds := socket.recv_fds(control, 1, 2)[1]:
+                if not (pid := os.fork()):
+                    _become_sandbox(fds[0], confinement)
+                os.close(fds[0])
+                sandboxes[lifeline := socket.socket(fileno=fds[1])] = pid
+                _tell(lifeline, pid)
+            else:
+                listening = []
+
+
+def _become_sandbox(channel: int, confinement: Confinement) -> NoReturn:
+    try:
+        os.setsid()
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
+        os.closerange(3, channel)
+        os.closerange(channel + 1, 4096)
+        runner.serve(socket.socket(fileno=channel), confinement)
+    finally:
+        os._exit(70)
+
+
+def _end(lifeline: socket.socket, pid: int, confinement: Confinement) -> None:
+    for kill in (os.kill, os.killpg):  # the group matters only when unconfined
+        with suppress(ProcessLookupError, PermissionError):
+            kill(pid, signal.SIGKILL)
+    status = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
+    confinement.clean_up_after(pid)
+    _tell(lifeline, status)
+    lifeline.close()
+
+
+def _tell(lifeline: socket.socket, number: int) -> None:
+    with suppress(OSError):
+        lifeline.sendall(NUMBER.pack(number))
+
+
+if __name__ == "__main__":
+    main()
