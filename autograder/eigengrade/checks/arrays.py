@@ -122,6 +122,8 @@ def _real_numbers(value: Any, name: str) -> np.ndarray:
         # Through objects, so that a list of texts never becomes one huge array of characters.
         values = np.asarray(value, dtype=object if isinstance(value, list | tuple) else None)
         kinds = set(map(type, values.flat)) if values.dtype == object else {values.dtype.type}
+        if np.ndarray in kinds:  # numbers that come as arrays of no dimensions
+            kinds = {type(entry[()] if isinstance(entry, np.ndarray) else entry) for entry in values.flat}
         if all(issubclass(kind, numbers.Real | np.bool_) for kind in kinds):
             return values.astype(float, copy=False)
         got = "complex numbers" if np.iscomplexobj(values) else _describe(value)

@@ -1,0 +1,147 @@
+"""Checking random draws, with a proven bound on how often a right sampler is rejected.
+
+Each test below fails right draws with probability at most 2 exp(-t). A check that makes m tests sets
+t = ln(2 m / risk), so that by the union bound it fails them with probability at most `risk`.
+"""
+
+import math
+from collections.abc import Callable, Sequence
+from statistics import NormalDist
+from typing import Any
+
+import numpy as np
+
+from .arrays import array, largest
+from .failures import Failure
+
+RISK = 1e-9
+LEVELS = np.array([0.001, 0.01, 0.05, 0.15, 0.3, 0.5, 0.7, 0.85, 0.95, 0.99, 0.999])
+NORMAL_QUANTILES = np.array([NormalDist().inv_cdf(level) for level in LEVELS])
+RADIUS_QUANTILES = -2 * np.log1p(-LEVELS)  # of x² + y², for two independent standard normals
+
+
+def drawn_from(
+    actual: Any, count: int, quantile: Callable[[Any], Any], name: str = "the draws", *, risk: float = RISK
+) -> None:
+    """`count` independent numbers from the continuous distribution with this quantile function."""
+    draws = array(actual, (count,), name)
+    cuts = np.array([quantile(level) for level in LEVELS])
+    shares = _shares_below(draws[None], cuts)
+    if _implausible(shares, count, math.log(2 * len(LEVELS) / risk)):
+        worst = np.abs(shares[0] - LEVELS).argmax()
+        raise Failure(
+            f"Expected {LEVELS[worst]:.1%} of {name} to lie below {cuts[worst]:.4g}, but {shares[0, worst]:.1%} do.",
+            f"{name} have the wrong distribution",
+            shares,
+            3 / math.sqrt(count),
+        )
+
+
+def drawn_from_gaussian(
+    actual: Any,
+    count: int,
+    mean: Any,
+    covariance: Any,
+    name: str = "the draws",
+    *,
+    basis: Any = None,
+    offset: Any = 0.0,
+    scales: Sequence[float] = (1.0,),
+    risk: float = RISK,
+) -> None:
+    """`count` independent rows z from a Gaussian with this mean and full-rank covariance.
+
+    With `basis` (orthonormal columns) and `offset`, the rows are `z @ basis.T + offset`. The covariance may
+    be multiplied by any one of `scales`, such as n / (n - 1).
+    """
+    mean, covariance = np.asarray(mean, dtype=float), np.asarray(covariance, dtype=float)
+    basis = np.eye(len(mean)) if basis is None else np.asarray(basis, dtype=float)
+    rows = array(actual, (count, len(basis)), name)
+    with np.errstate(all="ignore"):
+        scores = (rows - offset) @ basis
+        _lie_in_span(rows, scores, basis, offset, name)
+        variances, axes = np.linalg.eigh(covariance)
+        white = (axes / np.sqrt(variances)) @ axes.T @ (scores - mean).T  # one row for each coordinate
+        flaws = [_flaw(white / math.sqrt(scale), risk) for scale in scales]
+        if not all(flaws):
+            return
+        evidence = np.concatenate([white.mean(axis=1), _covariance(white).ravel()])
+        slack = 8 * max(1.0, largest(evidence[len(mean) :])) / math.sqrt(count)
+        seen = {
+            "mean": f"the mean {_show(mean)}, but it is {_show(scores.mean(axis=0))}",
+            "covariance": f"the covariance\n{_show(covariance)}\nbut it is\n{_show(_covariance(scores.T))}",
+            "repeats": f"{count:,} different rows, but only {len(np.unique(white[0])):,} differ",
+            "order": "independent rows, but the first half differs from the second",
+            "shape": "a Gaussian's bell shape. The mean and covariance are right, but the shape is not",
+        }[flaws[0]]
+        if flaws[0] == "shape":
+            evidence, slack = (
+                _shares_below((white**2).mean(axis=0)[None], RADIUS_QUANTILES / 2),
+                3 / math.sqrt(count),
+            )
+    what = name if len(basis) == len(mean) and not np.any(offset) else f"the scores of {name}"
+    raise Failure(f"Expected {what} to have {seen}.", f"{name}: {flaws[0]}", evidence, slack)
+
+
+def _lie_in_span(rows: np.ndarray, scores: np.ndarray, basis: np.ndarray, offset: Any, name: str) -> None:
+    outside = scores @ basis.T
+    outside += offset
+    outside -= rows
+    if not largest(outside) <= 1e-6 * largest(rows):  # a factor of a singular covariance is only this exact
+        evidence = np.concatenate([outside.mean(axis=0), outside.std(axis=0)])
+        raise Failure(
+            f"Expected {name} to lie in the plane that the components span through the mean, "
+            f"but an entry is {largest(outside):.4g} away from it.",
+            f"{name}: span",
+            evidence,
+            8 * largest(outside.std(axis=0)) / math.sqrt(len(rows)) + 1e-5 * largest(evidence),
+        )
+
+
+def _flaw(white: np.ndarray, risk: float) -> str:
+    """The first way in which the columns are not independent standard normal vectors, if any."""
+    k, n = white.shape
+    first, second = white[:-1], white[1:]
+    lines = np.concatenate([white, (first + second) / math.sqrt(2), (first - second) / math.sqrt(2)])
+    t = math.log(2 * (3 + k * k + (len(lines) + k - 1) * len(LEVELS)) / risk)
+
+    def off(squares: Any, degrees: int, two_sided: bool = True) -> bool:
+        """Laurent and Massart's bounds for chi-squared sums."""
+        spread = 2 * math.sqrt(degrees * t)
+        low = degrees - spread if two_sided else -1
+        return not np.all((low <= squares) & (squares <= degrees + spread + 2 * t))
+
+    # Two equal float64 draws are rare enough; two such pairs are far rarer than the risk.
+    if n - 1 > len(np.unique(white[0])):
+        return "repeats"
+    moments = n * _covariance(white)
+    i, j = np.triu_indices(k, 1)
+    middle = (moments[i, i] + moments[j, j]) / 2
+    along_lines = np.concatenate([np.diag(moments), middle + moments[i, j], middle - moments[i, j]])
+    if off(along_lines, n - 1) or off(np.trace(moments), (n - 1) * k):
+        return "covariance"
+    if off(n * (white.mean(axis=1) ** 2).sum(), k, two_sided=False):
+        return "mean"
+    if n > 1 and off(n // 2 * (white[:, : n // 2].mean(axis=1) ** 2).sum(), k, two_sided=False):
+        return "order"
+    shares = [_shares_below(lines, NORMAL_QUANTILES), _shares_below(first**2 + second**2, RADIUS_QUANTILES)]
+    return "shape" if _implausible(np.concatenate(shares), n, t) else ""
+
+
+def _covariance(coordinates: np.ndarray) -> np.ndarray:
+    return np.einsum("in,jn->ij", *[coordinates - coordinates.mean(axis=1, keepdims=True)] * 2) / coordinates.shape[1]
+
+
+def _shares_below(lines: np.ndarray, cuts: np.ndarray) -> np.ndarray:
+    counts = [[np.count_nonzero(line < cut) for cut in cuts] for line in lines]
+    return np.reshape(counts, (-1, len(cuts))) / lines.shape[1]
+
+
+def _implausible(shares: np.ndarray, count: int, t: float) -> bool:
+    """Chernoff's bound for a binomial share: count * KL(share, level) > t."""
+    p = np.clip(shares, 1e-15, 1 - 1e-15)
+    return bool((count * (p * np.log(p / LEVELS) + (1 - p) * np.log((1 - p) / (1 - LEVELS))) > t).any())
+
+
+def _show(values: np.ndarray) -> str:
+    return np.array2string(values, precision=3, threshold=30, edgeitems=2)

@@ -1,0 +1,198 @@
+"""The student's `grader`: Otter's, with clearer feedback and a guard against unsaved work."""
+
+import ast
+import inspect
+import json
+import os
+import sys
+import textwrap
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from html import escape
+from pathlib import Path
+from types import FrameType
+from typing import Any
+
+import otter
+
+from .calls import speed_estimates
+from .cases import parameters, title
+from .diagnosis import GUIDE, diagnose
+from .failures import Failure, as_failure
+from .stubs import is_blank
+from .watching import forbidden_call, forbidden_failure, watch
+
+HOME = Path(__file__).resolve().parents[1]  # the handout's folder
+
+
+@dataclass
+class Feedback:
+    passed_all: bool
+    headline: str
+    lines: list[str]
+
+    def __repr__(self) -> str:
+        return "\n".join([self.headline, *self.lines])
+
+    def _repr_html_(self) -> str:
+        mark = "✅" if self.passed_all else "❌"
+        body = escape("\n".join(self.lines))
+        return f'<p>{mark} <strong>{escape(self.headline)}</strong></p><pre style="white-space: pre-wrap">{body}</pre>'
+
+
+class Grader(otter.Notebook):
+    def __init__(self, notebook: str) -> None:
+        super().__init__(tests_dir=str(HOME / "tests"))
+        self._handout_name = notebook
+
+    def check(self, question: str, global_env: dict[str, Any] | None = None) -> Any:
+        """Run a question's public cases."""
+        names = sys._getframe(1).f_globals if global_env is None else global_env
+        if self._grading_mode or question not in _guide():
+            return super().check(question, names)
+        return _check(question, names)
+
+    def check_all(self) -> None:
+        for question in _guide():
+            print(self.check(question, sys._getframe(1).f_globals))
+
+    def export(self, nb_path: str | None = None, **options: Any) -> None:
+        """Zip the notebook as it was last saved, after warning of any answer that has changed since."""
+        names = sys._getframe(1).f_globals
+        if self._grading_mode:
+            return
+        if "google.colab" in sys.modules:
+            print("On Colab, choose File > Download > Download .ipynb, and hand in that file.")
+            return
+        path = nb_path or self._own_path(names)
+        for warning in _export_warnings(Path(path), names):
+            print(f"WARNING: {warning}", file=sys.stderr)
+        super().export(path, **{"pdf": False, "ignore_log": True, **options})
+
+    def _own_path(self, names: dict[str, Any]) -> str:
+        """VS Code and JupyterLab say which file is open, which matters when a student works in a copy."""
+        known = (names.get("__vsc_ipynb_file__"), os.environ.get("JPY_SESSION_NAME"), self._notebook)
+        for name in (Path(name).name for name in (*known, self._handout_name) if name):
+            if name.endswith(".ipynb") and Path(name).is_file():
+                return name
+        raise FileNotFoundError('Cannot tell which notebook this is. Run grader.export("its name.ipynb").')
+
+
+def _guide() -> dict[str, Any]:
+    return json.loads(Path(__file__).with_name(GUIDE).read_bytes())
+
+
+def _check(question: str, names: dict[str, Any]) -> Feedback:
+    guide = _guide()
+    for name in guide[question]["answers"]:
+        if problem := _unanswered(name, names):
+            return Feedback(False, problem, [])
+    estimates: list[Callable[[], float]] = []
+    token = speed_estimates.set(estimates)
+    try:
+        outcomes, called = _run_cases(question, names)
+    finally:
+        speed_estimates.reset(token)
+    failures = [failure for _, failure in outcomes if failure]
+    if not failures:
+        warnings = _speed_warnings(estimates, guide[question]["seconds"])
+        return Feedback(True, f"{question}: all {len(outcomes)} public cases passed.", warnings)
+
+    lines = []
+    for earlier in list(guide)[: list(guide).index(question)]:
+        used = [name for name in guide[earlier]["answers"] if getattr(names.get(name), "__code__", 0) in called]
+        if used and any(failure for _, failure in _run_cases(earlier, names)[0]):
+            lines.append(f'{question} calls {used[0]}, which fails grader.check("{earlier}"). Fix that first.')
+    symptoms = [failure.symptom if failure else None for _, failure in outcomes]
+    if not lines and (mistake := diagnose(symptoms, guide[question]["mistakes"])):
+        lines.append(f"Hint: {mistake['hint']}")
+    for case_title, failure in outcomes:
+        lines.append(f"{'FAILED' if failure else 'Passed'}: {case_title}")
+        if failure:  # one failure in full is enough to read
+            text = str(failure) if failure is failures[0] else str(failure).partition("\nExpected:")[0]
+            lines.append(textwrap.indent(text, "    "))
+    return Feedback(False, f"{question}: {len(failures)} of {len(outcomes)} public cases failed.", lines)
+
+
+def _run_cases(question: str, names: dict[str, Any]) -> tuple[list[tuple[str, Failure | None]], set[Any]]:
+    """Each case's title and failure, and the code that ran in the failed ones."""
+    from otter.test_files import ExceptionTestFile
+
+    def is_students(frame: FrameType) -> bool:
+        return frame.f_globals is names or Path(frame.f_code.co_filename).parent == HOME
+
+    guide, outcomes, called = _guide()[question], [], set()
+    source = (HOME / "tests" / f"{question}.py").read_text(encoding="utf-8")
+    for case in ExceptionTestFile.from_string(source).test_cases:
+        own = dict(names)
+        for statement in guide["imports"]:  # so that rebinding `np` in the notebook breaks no test
+            exec(statement, own)
+        failure = None
+        with watch() as entries:
+            try:
+                case.body.test_func(*(own.get(name) for name in parameters(case)))
+            except Exception as error:
+                failure = as_failure(error, is_students)
+        if name := forbidden_call(entries, guide["forbidden"]):
+            failure = forbidden_failure(name)
+        called |= {entry.code for entry in entries if failure}
+        outcomes.append((title(case), failure))
+    return outcomes, called
+
+
+def _speed_warnings(estimates: list[Callable[[], float]], limit: float) -> list[str]:
+    with suppress(MemoryError):
+        if (seconds := sum(estimate() for estimate in estimates)) < limit / 2:
+            return []
+        return [
+            f"Warning: this may be too slow. It would take about {seconds:,.0f} s on the largest graded input, and "
+            f"the limit for the whole question is {limit:g} s. Replace the innermost loops with array operations."
+        ]
+    return ["Warning: this runs out of memory on inputs that are smaller than the largest graded one."]
+
+
+def _unanswered(name: str, names: dict[str, Any]) -> str:
+    if name not in names:
+        return f"{name} is not defined yet: run the cell that defines it, then check again."
+    if not callable(names[name]):
+        return f"{name} is no longer a function: some cell gave its name to a value. Run its cell again."
+    if (definition := _running_definition(names[name])) and is_blank(definition):
+        return f"{name} is still blank: replace the ... with your code, run that cell, then check again."
+    return ""
+
+
+def _running_definition(function: Any) -> ast.stmt | None:
+    try:
+        return ast.parse(textwrap.dedent(inspect.getsource(function))).body[0]
+    except (OSError, TypeError, SyntaxError):
+        return None
+
+
+def _export_warnings(path: Path, names: dict[str, Any]) -> list[str]:
+    from IPython.core.inputtransformer2 import TransformerManager
+
+    saved: dict[str, ast.stmt] = {}
+    for cell in json.loads(path.read_bytes())["cells"]:
+        try:
+            body = ast.parse(TransformerManager().transform_cell("".join(cell["source"]))).body
+        except SyntaxError:
+            continue
+        for node in body if cell["cell_type"] == "code" else []:
+            if isinstance(node, ast.FunctionDef) and not (node.name in saved and is_blank(node)):
+                saved[node.name] = node
+
+    warnings = []
+    answers = [name for question in _guide().values() for name in question["answers"]]
+    for name in dict.fromkeys([*answers, *saved]):
+        own = getattr(names.get(name), "__module__", None) == names.get("__name__")
+        running = _running_definition(names[name]) if own and name in names else None
+        is_def = isinstance(running, ast.FunctionDef) and running.name == name
+        if running and is_def and ast.dump(running) != ast.dump(saved.get(name, ast.Pass())):
+            warnings.append(
+                f"the {name} that is saved in {path.name} differs from the one that is running. "
+                "Run its cell, save the notebook, and export again."
+            )
+        elif name in answers and name in saved and is_blank(saved[name]):
+            warnings.append(f"{name} is still blank in {path.name}.")
+    return warnings

@@ -1,0 +1,72 @@
+"""Checking directions, where signs and some choices of basis are free."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from .arrays import array, largest
+from .failures import Failure
+
+TOLERANCE = 1e-8
+
+
+def orthonormal(actual: Any, shape: tuple[int, int], name: str = "V", *, tolerance: float = TOLERANCE) -> None:
+    """Every entry of VᵀV - I is within the tolerance."""
+    V = array(actual, shape, name)
+    if spot := _worst_entry(lambda x: V.T @ (V @ x) - x, shape[1], tolerance):
+        i, j = sorted(spot)
+        if i == j:
+            message = f"Expected column {j} of {name} to have length 1, but it has {np.linalg.norm(V[:, j]):.10g}."
+        else:
+            message = (
+                f"Expected columns {i} and {j} of {name} to be perpendicular, "
+                f"but their dot product is {V[:, i] @ V[:, j]:.6g}."
+            )
+        # Lengths say something only when they are all that is wrong.
+        gram = V.T @ V
+        only_lengths = largest(gram - np.diag(np.diag(gram))) <= tolerance * largest(gram)
+        raise Failure(message, f"{name} is not orthonormal", np.diag(gram) if only_lengths else None)
+
+
+def same_subspaces(
+    actual: Any, expected: Any, eigenvalues: Any, name: str = "V", *, tolerance: float = TOLERANCE
+) -> None:
+    """Orthonormal eigenvectors in the expected order, with any signs and any basis for a repeated eigenvalue.
+
+    `expected` holds all eigenvectors, or all with a non-zero eigenvalue. Column j may overlap expected
+    column i only as far as their eigenvalues agree: |eᵢ·vⱼ| |λᵢ - λⱼ| <= tolerance * max |λ|.
+    """
+    E, values = np.asarray(expected, dtype=float), np.asarray(eigenvalues, dtype=float)[:, None]
+    V = array(actual, E.shape, name)
+    orthonormal(V, V.shape, name, tolerance=tolerance)
+
+    def residual(x: np.ndarray) -> np.ndarray:
+        return E @ (values * (E.T @ (V @ x))) - V @ (values * x)
+
+    def overlap(x: np.ndarray) -> np.ndarray:
+        return E.T @ residual(x) if len(E) == len(values) else residual(x)
+
+    if spot := _worst_entry(overlap, len(values), tolerance * largest(values)):
+        j = spot[1]
+        message = f"Expected column {j} of {name} to be an eigenvector for the eigenvalue {values[j, 0]:.6g}."
+        if len(E) <= 6:
+            message += f"\nOne such vector is {np.round(E[:, j], 4)}, but got {np.round(V[:, j], 4)}."
+        else:
+            message += f" Its overlap with the expected one is {abs(E[:, j] @ V[:, j]):.10g}, not 1."
+        distinct = np.abs(np.diff(values[:, 0])).min(initial=np.inf) > 1e-6 * largest(values)
+        raise Failure(message, f"{name} has wrong directions", np.abs(V) if distinct else None)
+
+
+def _worst_entry(times: Callable[[np.ndarray], np.ndarray], size: int, allowed: float) -> tuple[int, int] | None:
+    """Where the matrix that `times` multiplies by is furthest from zero, if that is further than allowed.
+
+    Six random vectors clear a right answer without the matrix being formed. An entry above the bound hides
+    from one of them with probability under 0.008, and so from all with under 3e-13.
+    """
+    with np.errstate(all="ignore"):
+        if largest(times(np.random.default_rng(0).normal(size=(size, 6)))) <= allowed / 100:
+            return None
+        errors = np.nan_to_num(np.abs(times(np.eye(size))), nan=np.inf)
+    i, j = np.unravel_index(errors.argmax(), errors.shape)
+    return (int(i), int(j)) if errors[i, j] > allowed else None

@@ -1,0 +1,155 @@
+"""Comparing values. Each check climbs one ladder: defined, type, shape, finite, values."""
+
+import numbers
+from typing import Any
+
+import numpy as np
+
+from .failures import Failure
+
+TOLERANCE = 1e-9
+
+
+def parts(result: Any, *names: str) -> tuple[Any, ...]:
+    """Unpack a tuple or list that should hold one value for each name."""
+    wanted = f"({', '.join(names)})"
+    _defined(result, wanted)
+    if not isinstance(result, tuple | list) or len(result) != len(names):
+        got = _describe(result)
+        raise Failure(f"Expected the {len(names)} values {wanted}, but got {got}.", f"{wanted} is {got}")
+    return tuple(result)
+
+
+def array(value: Any, shape: tuple[int, ...], name: str = "the result", *, fixed: bool = False) -> np.ndarray:
+    """Any array-like of real, finite numbers with exactly this shape, as float64. Nothing broadcasts.
+
+    `fixed` says that the values leave no freedom, so they help to recognise a mistake of shape.
+    """
+    _defined(value, name)
+    values = _real_numbers(value, name)
+    if values.shape != tuple(shape):
+        wanted = f"have shape {tuple(shape)}" if shape else "be a single number"
+        raise Failure(
+            f"Expected {name} to {wanted}, but it has shape {values.shape}.",
+            f"{name} has shape {values.shape}",
+            values if fixed else None,
+        )
+    if not np.isfinite(values).all():
+        index = _first(~np.isfinite(values))
+        raise Failure(
+            f"Expected {name} to be finite, but {_entry(index)} is {values[index]}.",
+            f"{name} is not finite",
+            np.nan_to_num(values, posinf=0, neginf=0) if fixed else None,
+        )
+    return values
+
+
+def close(
+    actual: Any,
+    expected: Any,
+    name: str = "the result",
+    *,
+    tolerance: float = TOLERANCE,
+    scale: float | None = None,
+) -> None:
+    """Every |actual - expected| <= tolerance * scale. The scale defaults to the largest |expected|."""
+    wanted = np.asarray(expected, dtype=float)
+    values = array(actual, wanted.shape, name, fixed=True)
+    _compare(values, wanted, name, tolerance, scale, evidence=values)
+
+
+def same_up_to_sign(actual: Any, expected: Any, name: str = "the result", *, tolerance: float = TOLERANCE) -> None:
+    """Like `close`, but each column, or a whole vector, may have its sign flipped."""
+    wanted = np.asarray(expected, dtype=float)
+    values = array(actual, wanted.shape, name)
+    signs = np.where((values * wanted).sum(axis=0) < 0, -1.0, 1.0)
+    _compare(values, wanted * signs, f"{name} (up to sign)", tolerance, None, evidence=np.abs(values))
+
+
+def same_table(actual: Any, expected: Any, name: str = "the table", *, tolerance: float = TOLERANCE) -> None:
+    """A DataFrame with the expected row and column labels, in order, and close numbers."""
+    _defined(actual, name)
+    if not isinstance(actual, type(expected)):
+        got = _describe(actual)
+        raise Failure(f"Expected {name} to be a {type(expected).__name__}, but got {got}.", f"{name} is {got}")
+    for axis, labels, wanted in zip(("row", "column"), actual.axes, expected.axes, strict=False):
+        if list(labels) != list(wanted):
+            raise Failure(
+                f"Expected {name} to have the {axis} labels {_labels(wanted)}, but it has {_labels(labels)}.",
+                f"{name} has {axis}s {_labels(labels)}",
+            )
+    close(actual.to_numpy(dtype=object, na_value=np.nan), expected.to_numpy(), name, tolerance=tolerance)
+
+
+def largest(values: np.ndarray) -> float:
+    """The largest magnitude, without a temporary array."""
+    return float(max(values.max(initial=0), -values.min(initial=0)))
+
+
+def _compare(
+    values: np.ndarray,
+    wanted: np.ndarray,
+    name: str,
+    tolerance: float,
+    scale: float | None,
+    evidence: np.ndarray,
+) -> None:
+    allowed = tolerance * (largest(wanted) if scale is None else scale)
+    with np.errstate(over="ignore"):
+        error = values - wanted
+    if largest(error) <= allowed:
+        return
+    error = np.abs(error)
+    index = _first(error == error.max())
+    digits = 6 if error[index] > 1e-4 * abs(wanted[index]) else 14
+    message = f"Expected {wanted[index]:.{digits}g} for {_entry(index)} of {name}, but got {values[index]:.{digits}g}."
+    if values.ndim:
+        message += f" {np.count_nonzero(error > allowed):,} of {values.size:,} entries are off."
+    if 1 < values.size <= 24 and digits == 6:
+        message += f"\nExpected:\n{_show(wanted)}\nGot:\n{_show(values)}"
+    # Tiny errors, such as those of float32, only match mistakes that are just as tiny.
+    slack = min(1e-5 * largest(evidence), float(error[index]) / 4)
+    raise Failure(message, f"{name} has wrong values", evidence, slack)
+
+
+def _defined(value: Any, name: str) -> None:
+    if value is None or value is ...:
+        raise Failure(f"Expected {name}, but got {value}. Is a return statement missing?", f"{name} is {value}")
+
+
+def _real_numbers(value: Any, name: str) -> np.ndarray:
+    try:
+        # Through objects, so that a list of texts never becomes one huge array of characters.
+        values = np.asarray(value, dtype=object if isinstance(value, list | tuple) else None)
+        kinds = set(map(type, values.flat)) if values.dtype == object else {values.dtype.type}
+        if np.ndarray in kinds:  # numbers that come as arrays of no dimensions
+            kinds = {type(entry[()] if isinstance(entry, np.ndarray) else entry) for entry in values.flat}
+        if all(issubclass(kind, numbers.Real | np.bool_) for kind in kinds):
+            return values.astype(float, copy=False)
+        got = "complex numbers" if np.iscomplexobj(values) else _describe(value)
+    except (ValueError, TypeError, OverflowError):
+        got = _describe(value)
+    raise Failure(f"Expected {name} to hold real numbers only, but got {got}.", f"{name} holds {got}")
+
+
+def _describe(value: Any) -> str:
+    if isinstance(value, np.ndarray):
+        return f"an array of shape {value.shape}" + ("" if value.dtype.kind in "biuf" else f" and type {value.dtype}")
+    size = f" of length {len(value)}" if isinstance(value, tuple | list) else ""
+    return f"a {type(value).__name__}{size}"
+
+
+def _first(mask: np.ndarray) -> tuple[int, ...]:
+    return tuple(int(i) for i in np.unravel_index(np.argmax(mask), mask.shape))
+
+
+def _entry(index: tuple[int, ...]) -> str:
+    return f"entry {list(index)}" if index else "the value"
+
+
+def _show(values: np.ndarray) -> str:
+    return np.array2string(values, precision=4, suppress_small=largest(values) > 0.01)
+
+
+def _labels(labels: Any) -> str:
+    return repr(list(labels[:8]))[:300] + (f" and {len(labels) - 8} more" if len(labels) > 8 else "")
