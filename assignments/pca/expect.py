@@ -1,6 +1,7 @@
 """What the tests expect of each answer, given what should come out."""
 
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -31,6 +32,7 @@ def matrix_with(eigenvalues: Any, V: np.ndarray) -> np.ndarray:
     return (S + S.T) / 2
 
 
+@cache
 def rotation(d: int) -> np.ndarray:
     """Some d × d matrix with orthonormal columns and no pattern to it."""
     return np.linalg.qr(np.sin(np.arange(d * d).reshape(d, d) ** 2 + 1))[0]

@@ -28,7 +28,7 @@ def scatter_by_party(ax: Any, points: np.ndarray, parties: Sequence[str]) -> Non
     for party, (color, marker) in PARTY_STYLES.items():
         if (groups == party).any():
             ax.scatter(*jittered[groups == party].T, s=16, c=color, marker=marker, alpha=0.6, label=party)
-    ax.legend()
+    ax.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
 
 
 def show_images(rows: dict[str, Any], titles: Sequence[Any] = (), signed: bool = False) -> None:

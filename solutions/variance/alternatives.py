@@ -57,12 +57,12 @@ def smallest_k__count(ratios, threshold):
 
 
 def party_agreement__loop(scores, parties):
-    hits = [(score < 0) == (parties[member] == "Democrat") for member, score in scores.items() if member in parties]
+    hits = [(score < 0) == (parties[member] == "Republican") for member, score in scores.items() if member in parties]
     return max(hits.count(True), hits.count(False)) / len(hits)
 
 
 def party_agreement__signs(scores, parties):
-    product = (np.sign(scores) * parties.map(lambda party: 1 if party == "Democrat" else -1)).dropna()
+    product = (np.sign(scores) * parties.map(lambda party: 1 if party == "Republican" else -1)).dropna()
     return (1 + abs(product.mean())) / 2
 
 

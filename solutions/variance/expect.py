@@ -12,7 +12,7 @@ Answer = Callable[..., Any]
 
 def ballots(*rows: tuple[Any, Any, str]) -> pd.DataFrame:
     """A long table from (member, roll call, vote) rows."""
-    return pd.DataFrame(rows, columns=["member", "roll call", "vote"]).assign(chamber="House", session=1)
+    return pd.DataFrame(rows, columns=["member", "roll call", "vote"]).assign(chamber="House", note=None)
 
 
 def finds_components(pca_svd: Answer, X: np.ndarray, variances: Any, V: Any) -> None:
@@ -28,6 +28,13 @@ def patients(shift: int = 0) -> tuple[np.ndarray, np.ndarray]:
     shared, contrast, irrelevant = np.sin(i * 1.7), np.sin(i * 2.9 + 1), np.sin(i * 0.83 + 2)
     X = np.column_stack([1000 * irrelevant, 5 + shared + 0.4 * contrast, 0.01 * (shared - 0.4 * contrast)])
     return X, (shared + contrast > 0.2).astype(int)
+
+
+def along_a_line() -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Ten training rows with one positive label, and test rows on both sides of the boundary."""
+    direction = np.arange(1.0, 5)
+    new = [0, 3, 6, 8, 9, 9.4, 10.6, 11, 12, 14, 17, 20]
+    return np.outer(np.arange(10), direction), np.arange(10) // 9, np.outer(new, direction)
 
 
 def ignores_other_rows(classify: Answer, X: np.ndarray, y: np.ndarray, new: np.ndarray, k: int) -> None:

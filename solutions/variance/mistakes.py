@@ -76,27 +76,27 @@ def smallest_k__counted_from_the_end(ratios, threshold):
 
 
 def party_agreement__one_sign(scores, parties):
-    """You assume that Democrats have the positive sign. Try both rules and keep the better one."""
+    """You assume that Republicans have the positive sign. Try both rules and keep the better one."""
     known = scores.index.intersection(parties.index)
-    return ((scores[known] > 0) == (parties[known] == "Democrat")).mean()
+    return ((scores[known] > 0) == (parties[known] == "Republican")).mean()
 
 
 def party_agreement__unknown_members_counted(scores, parties):
     """You count members who are not in the roster. Leave them out."""
-    share = ((scores > 0) == (parties.reindex(scores.index) == "Democrat")).mean()
+    share = ((scores > 0) == (parties.reindex(scores.index) == "Republican")).mean()
     return max(share, 1 - share)
 
 
 def party_agreement__matched_by_position(scores, parties):
     """You pair scores with parties by position. The two are in different orders, so match them by member."""
-    share = np.mean((scores.to_numpy() > 0) == (parties.to_numpy() == "Democrat"))
+    share = np.mean((scores.to_numpy() > 0) == (parties.to_numpy() == "Republican"))
     return max(share, 1 - share)
 
 
 def party_agreement__count(scores, parties):
     """That is a number of members. Return their share."""
     known = scores.index.intersection(parties.index)
-    right = ((scores[known] > 0) == (parties[known] == "Democrat")).sum()
+    right = ((scores[known] > 0) == (parties[known] == "Republican")).sum()
     return max(right, len(known) - right)
 
 

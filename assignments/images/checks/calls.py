@@ -6,6 +6,7 @@ import time
 import tracemalloc
 from collections.abc import Callable
 from contextvars import ContextVar
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,8 @@ from .failures import Failure
 SEED_VARIABLE = "EIGENGRADE_SEED"
 
 # Set only while `grader.check` runs, which makes the estimates once every case has passed.
-speed_estimates: ContextVar[list[Callable[[], float]] | None] = ContextVar("speed_estimates", default=None)
+Estimate = Callable[[], tuple[float, float]]
+speed_estimates: ContextVar[list[Estimate] | None] = ContextVar("speed_estimates", default=None)
 
 
 def seeded(stream: int = 0) -> np.random.Generator:
@@ -33,11 +35,16 @@ def call(answer: Callable[..., Any], *args: Any) -> Any:
 
 def unchanged(answer: Callable[..., Any], **arguments: Any) -> Any:
     """Call an answer, by position, and fail if it modifies an argument. Returns its result."""
-    copies = copy.deepcopy(arguments)
-    result = answer(*copies.values())
-    for name, before in arguments.items():
-        if not isinstance(before, np.random.Generator) and not _identical(before, copies[name]):
-            raise Failure(f"Expected {name} to be left as it was, but the call modified it.", f"{name} is modified")
+    for order in "FC" if any(getattr(value, "ndim", 0) > 1 for value in arguments.values()) else "C":
+        # Whether a library copies an array or works in it often depends on its layout in memory.
+        copies = {
+            name: value.copy(order) if isinstance(value, np.ndarray) else copy.deepcopy(value)  # type: ignore[call-overload]
+            for name, value in arguments.items()
+        }
+        result = answer(*copies.values())
+        for name, before in arguments.items():
+            if not isinstance(before, np.random.Generator) and not _identical(before, copies[name]):
+                raise Failure(f"Expected {name} to be left as it was, but the call modified it.", f"{name} is modified")
     return result
 
 
@@ -80,16 +87,16 @@ def peak_memory(action: Callable[[], Any]) -> tuple[Any, int]:
 
 
 def warn_if_slow(answer: Callable[..., Any], arguments: Callable[[float], tuple[Any, ...]]) -> None:
-    """Have `grader.check` warn if the answer looks too slow for the graded input. Does nothing in the grader.
+    """Have `grader.check` warn if the answer looks too slow or too large for the graded input. Does nothing in the grader.
 
     `arguments(share)` makes inputs whose every dimension is that share of the largest graded one.
     """
     if (estimates := speed_estimates.get()) is not None:
-        estimates.append(lambda: _estimate_seconds(answer, arguments))
+        estimates.append(lambda: _estimate(answer, arguments))
 
 
-def _estimate_seconds(answer: Callable[..., Any], arguments: Callable[[float], tuple[Any, ...]]) -> float:
-    """Time growing inputs until one takes long enough to measure, and extrapolate."""
+def _estimate(answer: Callable[..., Any], arguments: Callable[[float], tuple[Any, ...]]) -> tuple[float, float]:
+    """Seconds and megabytes at full size, extrapolated from growing inputs once they are large enough to measure."""
     times: list[float] = []
     for share in (1 / 32, 1 / 16, 1 / 8, 1 / 4, 1 / 2):
         args = arguments(share)
@@ -97,9 +104,14 @@ def _estimate_seconds(answer: Callable[..., Any], arguments: Callable[[float], t
         answer(*args)
         times.append(time.thread_time() - start)
         if len(times) > 1 and times[-1] > 0.04:
-            growth = np.clip(times[-1] / max(times[-2], 1e-6), 2, 16)
-            return float(times[-1] * growth ** np.log2(1 / share))
-    return 0.0
+            break
+    peaks = [peak_memory(partial(answer, *arguments(size)))[1] / 2**20 for size in (1 / 32, 1 / 32, 1 / 16)]
+    return _extrapolate(times, share) if times[-1] > 0.04 else 0, _extrapolate(peaks, 1 / 16)
+
+
+def _extrapolate(measured: list[float], share: float) -> float:
+    growth = np.clip(measured[-1] / max(measured[-2], 1e-6), 1, 16)
+    return float(measured[-1] * growth ** np.log2(1 / share))
 
 
 def _identical(before: Any, after: Any) -> bool:

@@ -24,7 +24,7 @@ def orthonormal(actual: Any, shape: tuple[int, int], name: str = "V", *, toleran
                 f"but their dot product is {V[:, i] @ V[:, j]:.6g}."
             )
         # Lengths say something only when they are all that is wrong.
-        gram = V.T @ V
+        gram = V[:, :32].T @ V[:, :32]
         only_lengths = largest(gram - np.diag(np.diag(gram))) <= tolerance * largest(gram)
         raise Failure(message, f"{name} is not orthonormal", np.diag(gram) if only_lengths else None)
 
@@ -61,12 +61,15 @@ def same_subspaces(
 def _worst_entry(times: Callable[[np.ndarray], np.ndarray], size: int, allowed: float) -> tuple[int, int] | None:
     """Where the matrix that `times` multiplies by is furthest from zero, if that is further than allowed.
 
-    Six random vectors clear a right answer without the matrix being formed. An entry above the bound hides
+    Six random vectors clear a large right answer without the matrix being formed. An entry above the bound hides
     from one of them with probability under 0.008, and so from all with under 3e-13.
     """
     with np.errstate(all="ignore"):
-        if largest(times(np.random.default_rng(0).normal(size=(size, 6)))) <= allowed / 100:
+        if size > 32 and largest(times(np.random.default_rng(0).normal(size=(size, 6)))) <= allowed / 100:
             return None
-        errors = np.nan_to_num(np.abs(times(np.eye(size))), nan=np.inf)
-    i, j = np.unravel_index(errors.argmax(), errors.shape)
-    return (int(i), int(j)) if errors[i, j] > allowed else None
+        for columns in sorted({min(size, 32), size}):  # a wrong answer nearly always shows in its first columns
+            errors = np.nan_to_num(np.abs(times(np.eye(size, columns))), nan=np.inf)
+            i, j = np.unravel_index(errors.argmax(), errors.shape)
+            if errors[i, j] > allowed:
+                return int(i), int(j)
+    return None

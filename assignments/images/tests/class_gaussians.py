@@ -16,11 +16,11 @@ def test_small(class_gaussians):
 
 @test_case(points=0, hidden=False)
 def test_one_class(class_gaussians):
-    """One class with two rows in three dimensions; nothing is modified"""
+    """One class, labelled -1, with two rows that lie far from zero; nothing is modified"""
     import numpy as np
     from checks import unchanged
     from expect import fits_classes
-    Z, labels = (np.array([[1.0, 0, 5], [3, 4, 5]]), np.array([0, 0]))
-    fits_classes(class_gaussians, Z, labels, {0: ([2, 2, 5], [[2, 4, 0], [4, 8, 0], [0, 0, 0]])})
+    Z, labels = (np.array([[1.0, 0, 5], [3, 4, 5]]) + 100000.0 / 3, np.array([-1, -1]))
+    fits_classes(class_gaussians, Z, labels, {-1: (np.array([2, 2, 5]) + 100000.0 / 3, [[2, 4, 0], [4, 8, 0], [0, 0, 0]])})
     unchanged(class_gaussians, Z=Z, labels=labels)
 

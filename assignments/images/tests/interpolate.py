@@ -15,8 +15,11 @@ def test_small(interpolate):
 
 @test_case(points=0, hidden=False)
 def test_ends(interpolate):
-    """Only the two ends, in one dimension"""
+    """Only the two ends, equal ends, and many steps, in one dimension"""
     import numpy as np
     from checks import call, close
     close(call(interpolate, np.array([2.0]), np.array([5.0]), 2), [[2], [5]], 'the points')
+    close(call(interpolate, np.array([2.0]), np.array([2.0]), 3), [[2], [2], [2]], 'the points')
+    for steps in (7, 10, 20, 50):
+        close(call(interpolate, np.array([1.0]), np.array([float(steps)]), steps), np.arange(1, steps + 1)[:, None])
 

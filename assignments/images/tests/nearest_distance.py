@@ -22,7 +22,7 @@ def test_exact_matches(nearest_distance):
     from expect import distances_are
     references = 1000 * np.sin(np.arange(1200.0).reshape(60, 20) ** 2)
     distances_are(call(nearest_distance, references[:45], references), np.zeros(45), references)
-    distances_are(call(nearest_distance, np.array([[1.0, 2, 2]]), np.array([[3.0, 5, 8]])), [7], np.array([8]))
+    distances_are(call(nearest_distance, np.array([[10000.0, 20000.0, 20000.0]]), np.array([[30000.0, 50000.0, 80000.0]])), [70000.0], np.array([80000.0]))
 
 @test_case(points=0, hidden=False)
 def test_memory(nearest_distance):

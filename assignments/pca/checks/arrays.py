@@ -1,6 +1,7 @@
 """Comparing values. Each check climbs one ladder: defined, type, shape, finite, values."""
 
 import numbers
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from .failures import Failure
 
 TOLERANCE = 1e-9
+BLOCK = 30_000  # entries
 
 
 def parts(result: Any, *names: str) -> tuple[Any, ...]:
@@ -34,7 +36,7 @@ def array(value: Any, shape: tuple[int, ...], name: str = "the result", *, fixed
             f"{name} has shape {values.shape}",
             values if fixed else None,
         )
-    if not np.isfinite(values).all():
+    if not np.isfinite(largest(values)):
         index = _first(~np.isfinite(values))
         raise Failure(
             f"Expected {name} to be finite, but {_entry(index)} is {values[index]}.",
@@ -82,8 +84,14 @@ def same_table(actual: Any, expected: Any, name: str = "the table", *, tolerance
 
 
 def largest(values: np.ndarray) -> float:
-    """The largest magnitude, without a temporary array."""
-    return float(max(values.max(initial=0), -values.min(initial=0)))
+    """The largest magnitude, or NaN if there is one, without a temporary array."""
+    return max(float(values.max(initial=0)), -float(values.min(initial=0)))
+
+
+def in_blocks(*arrays: np.ndarray) -> Iterator[tuple[np.ndarray, ...]]:
+    """The same few rows of each array at a time, so that temporary results stay in the processor's cache."""
+    rows = max(BLOCK * len(arrays[0]) // max(arrays[0].size, 1), 1)
+    return (tuple(array[start : start + rows] for array in arrays) for start in range(0, len(arrays[0]), rows))
 
 
 def _compare(
@@ -96,10 +104,9 @@ def _compare(
 ) -> None:
     allowed = tolerance * (largest(wanted) if scale is None else scale)
     with np.errstate(over="ignore"):
-        error = values - wanted
-    if largest(error) <= allowed:
-        return
-    error = np.abs(error)
+        if all(largest(a - b) <= allowed for a, b in in_blocks(np.atleast_1d(values), np.atleast_1d(wanted))):
+            return
+        error = np.abs(values - wanted)
     index = _first(error == error.max())
     digits = 6 if error[index] > 1e-4 * abs(wanted[index]) else 14
     message = f"Expected {wanted[index]:.{digits}g} for {_entry(index)} of {name}, but got {values[index]:.{digits}g}."
@@ -119,9 +126,12 @@ def _defined(value: Any, name: str) -> None:
 
 def _real_numbers(value: Any, name: str) -> np.ndarray:
     try:
-        # Through objects, so that a list of texts never becomes one huge array of characters.
-        values = np.asarray(value, dtype=object if isinstance(value, list | tuple) else None)
+        # Lists go through objects, so that one long text among many never makes a huge array of characters.
+        mixed = isinstance(value, list | tuple) and not all(getattr(row, "dtype", None) == "float64" for row in value)
+        values = np.asarray(value, dtype=object if mixed else None)
         kinds = set(map(type, values.flat)) if values.dtype == object else {values.dtype.type}
+        if np.ndarray in kinds:  # numbers that come as arrays of no dimensions
+            kinds = {type(entry[()] if isinstance(entry, np.ndarray) else entry) for entry in values.flat}
         if all(issubclass(kind, numbers.Real | np.bool_) for kind in kinds):
             return values.astype(float, copy=False)
         got = "complex numbers" if np.iscomplexobj(values) else _describe(value)

@@ -6,12 +6,13 @@ t = ln(2 m / risk), so that by the union bound it fails them with probability at
 
 import math
 from collections.abc import Callable, Sequence
+from itertools import takewhile
 from statistics import NormalDist
 from typing import Any
 
 import numpy as np
 
-from .arrays import array, largest
+from .arrays import array, in_blocks, largest
 from .failures import Failure
 
 RISK = 1e-9
@@ -58,19 +59,21 @@ def drawn_from_gaussian(
     basis = np.eye(len(mean)) if basis is None else np.asarray(basis, dtype=float)
     rows = array(actual, (count, len(basis)), name)
     with np.errstate(all="ignore"):
-        scores = (rows - offset) @ basis
-        _lie_in_span(rows, scores, basis, offset, name)
+        offset = np.broadcast_to(offset, len(basis))
+        scores = basis.T @ rows.T - (offset @ basis)[:, None]  # one row for each coordinate, as from here on
+        _lie_in_span(rows, scores.T, basis, offset, name)
         variances, axes = np.linalg.eigh(covariance)
-        white = (axes / np.sqrt(variances)) @ axes.T @ (scores - mean).T  # one row for each coordinate
-        flaws = [_flaw(white / math.sqrt(scale), risk) for scale in scales]
-        if not all(flaws):
+        white = (axes / np.sqrt(variances)) @ axes.T @ (scores - mean[:, None])
+        flaws = list(takewhile(bool, (_flaw(white / math.sqrt(scale), risk) for scale in scales)))
+        if len(flaws) < len(scales):
             return
         evidence = np.concatenate([white.mean(axis=1), _covariance(white).ravel()])
         slack = 8 * max(1.0, largest(evidence[len(mean) :])) / math.sqrt(count)
         seen = {
-            "mean": f"the mean {_show(mean)}, but it is {_show(scores.mean(axis=0))}",
-            "covariance": f"the covariance\n{_show(covariance)}\nbut it is\n{_show(_covariance(scores.T))}",
+            "mean": f"the mean {_show(mean)}, but it is {_show(scores.mean(axis=1))}",
+            "covariance": f"the covariance\n{_show(covariance)}\nbut it is\n{_show(_covariance(scores))}",
             "repeats": f"{count:,} different rows, but only {len(np.unique(white[0])):,} differ",
+            "balance": "independent rows, but their mean is more exact than chance allows",
             "order": "independent rows, but the first half differs from the second",
             "shape": "a Gaussian's bell shape. The mean and covariance are right, but the shape is not",
         }[flaws[0]]
@@ -84,10 +87,9 @@ def drawn_from_gaussian(
 
 
 def _lie_in_span(rows: np.ndarray, scores: np.ndarray, basis: np.ndarray, offset: Any, name: str) -> None:
-    outside = scores @ basis.T
-    outside += offset
-    outside -= rows
-    if not largest(outside) <= 1e-6 * largest(rows):  # a factor of a singular covariance is only this exact
+    allowed = 1e-6 * largest(rows)  # a factor of a singular covariance is only this exact
+    if not all(largest(z @ basis.T + offset - x) <= allowed for x, z in in_blocks(rows, scores)):
+        outside = scores @ basis.T + offset - rows
         evidence = np.concatenate([outside.mean(axis=0), outside.std(axis=0)])
         raise Failure(
             f"Expected {name} to lie in the plane that the components span through the mean, "
@@ -103,7 +105,7 @@ def _flaw(white: np.ndarray, risk: float) -> str:
     k, n = white.shape
     first, second = white[:-1], white[1:]
     lines = np.concatenate([white, (first + second) / math.sqrt(2), (first - second) / math.sqrt(2)])
-    t = math.log(2 * (3 + k * k + (len(lines) + k - 1) * len(LEVELS)) / risk)
+    t = math.log(2 * (4 + k * k + (len(lines) + k - 1) * len(LEVELS)) / risk)
 
     def off(squares: Any, degrees: int, two_sided: bool = True) -> bool:
         """Laurent and Massart's bounds for chi-squared sums."""
@@ -120,8 +122,11 @@ def _flaw(white: np.ndarray, risk: float) -> str:
     along_lines = np.concatenate([np.diag(moments), middle + moments[i, j], middle - moments[i, j]])
     if off(along_lines, n - 1) or off(np.trace(moments), (n - 1) * k):
         return "covariance"
-    if off(n * (white.mean(axis=1) ** 2).sum(), k, two_sided=False):
+    if off(miss := n * (white.mean(axis=1) ** 2).sum(), k, two_sided=False):
         return "mean"
+    # A chi-squared sum lies below x with probability at most (x / 2)^(k / 2) / Γ(k / 2 + 1).
+    if miss < 2 * math.exp((math.lgamma(k / 2 + 1) - t) * 2 / k):
+        return "balance"
     if n > 1 and off(n // 2 * (white[:, : n // 2].mean(axis=1) ** 2).sum(), k, two_sided=False):
         return "order"
     shares = [_shares_below(lines, NORMAL_QUANTILES), _shares_below(first**2 + second**2, RADIUS_QUANTILES)]
@@ -129,7 +134,8 @@ def _flaw(white: np.ndarray, risk: float) -> str:
 
 
 def _covariance(coordinates: np.ndarray) -> np.ndarray:
-    return np.einsum("in,jn->ij", *[coordinates - coordinates.mean(axis=1, keepdims=True)] * 2) / coordinates.shape[1]
+    centered = coordinates - coordinates.mean(axis=1, keepdims=True)
+    return centered @ centered.T / coordinates.shape[1]
 
 
 def _shares_below(lines: np.ndarray, cuts: np.ndarray) -> np.ndarray:

@@ -27,12 +27,13 @@ def test_shapes(center):
 
 @test_case(points=0, hidden=False)
 def test_pixels(center):
-    """Pixels of type uint8"""
+    """Pixels of type uint8, in four rows and in a thousand"""
     import numpy as np
     from expect import centers
     X = np.array([[255, 0, 200], [254, 3, 201], [250, 0, 7], [0, 2, 100]], dtype=np.uint8)
     Xc = [[65.25, -1.25, 73], [64.25, 1.75, 74], [60.25, -1.25, -120], [-189.75, 0.75, -27]]
-    centers(center, X, Xc, [189.75, 1.25, 127])
+    for copies in (1, 250):
+        centers(center, np.repeat(X, copies, axis=0), np.repeat(Xc, copies, axis=0), [189.75, 1.25, 127])
 
 @test_case(points=0, hidden=False)
 def test_votes(center):
@@ -48,7 +49,7 @@ def test_digits(center):
     """No digits are lost, in large numbers or in small ones"""
     import numpy as np
     from expect import centers
-    for size in (1000000.0 / 7, 0.0001 / 7):
+    for size in (1000000.0 / 7, 1e-12 / 7):
         X = size * np.array([[1, 2], [2, 6], [6, 1]])
         centers(center, X, size * np.array([[-2, -1], [-1, 3], [3, -2]]), [3 * size, 3 * size])
 

@@ -16,6 +16,14 @@ def test_small(covariance):
     warn_if_slow(covariance, lambda share: (noise(share, 1000, 784),))
 
 @test_case(points=0, hidden=False)
+def test_many_rows(covariance):
+    """A thousand points in 102 dimensions"""
+    import numpy as np
+    from checks import call, close
+    Xc = np.tile(np.repeat([[-2, 1, 3], [0, -4, 1], [5, 2, -2], [-1, 0, -3], [-2, 1, 1], [0, 0, 0], [1, 3, 2], [-1, -3, -2]], 125, axis=0), 34) / 7
+    close(call(covariance, Xc), np.tile([[4.5, 1.5, -1.375], [1.5, 5, 1], [-1.375, 1, 4]], (34, 34)) / 49, 'S')
+
+@test_case(points=0, hidden=False)
 def test_square(covariance):
     """As many points as dimensions"""
     import numpy as np
@@ -36,7 +44,7 @@ def test_digits(covariance):
     """No digits are lost, in large numbers or in small ones"""
     import numpy as np
     from checks import call, close
-    for size in (1000000.0 / 7, 0.0001 / 7):
+    for size in (1000000.0 / 7, 1e-12 / 7):
         close(call(covariance, size * np.array([[1, 3], [-1, -3]])), size ** 2 * np.array([[1, 3], [3, 9]]), 'S')
 
 @test_case(points=0, hidden=False)

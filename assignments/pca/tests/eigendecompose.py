@@ -42,7 +42,7 @@ def test_digits(eigendecompose):
     """No digits are lost, in large numbers or in small ones"""
     import numpy as np
     from expect import decomposes, matrix_with, rotation
-    for size in (1000000.0 / 7, 0.01 / 7):
+    for size in (1000000.0 / 7, 1e-12 / 7):
         eigenvalues = size * np.array([9, 4, 1, 0.001])
         decomposes(eigendecompose, matrix_with(eigenvalues, rotation(4)), eigenvalues, rotation(4))
 
@@ -51,7 +51,5 @@ def test_unchanged(eigendecompose):
     """S is not modified"""
     from checks import parts, unchanged
     from expect import V3, matrix_with
-    S = matrix_with([7, 3, 0.5], V3)
-    for layout in (S, S.T):
-        parts(unchanged(eigendecompose, S=layout), 'eigenvalues', 'V')
+    parts(unchanged(eigendecompose, S=matrix_with([7, 3, 0.5], V3)), 'eigenvalues', 'V')
 

@@ -26,19 +26,19 @@ def test_new_rows(project):
 
 @test_case(points=0, hidden=False)
 def test_one_component(project):
-    """k = 1, with a V that is not square"""
+    """k = 1 as a NumPy integer, with a V that is not square"""
     import numpy as np
     from checks import call, close
     from expect import V4
-    close(call(project, np.array([[5, 10, 0, -5], [15, 0, 5, 20]], dtype=float), V4, 1), [[1], [21]], 'Z')
+    close(call(project, np.array([[5, 10, 0, -5], [15, 0, 5, 20]], dtype=float), -V4, np.int64(1)), [[-1], [-21]], 'Z')
 
 @test_case(points=0, hidden=False)
 def test_one_row(project):
-    """A single row, with no digits lost"""
+    """A single row of tiny numbers, with no digits lost"""
     import numpy as np
     from checks import call, close
     from expect import V4
-    close(call(project, np.array([[15, 0, 5, 20]]) / 7, V4, 2), np.array([[21, 2]]) / 7, 'Z')
+    close(call(project, np.array([[15, 0, 5, 20]]) / 7000000000.0, V4, 2), np.array([[21, 2]]) / 7000000000.0, 'Z')
 
 @test_case(points=0, hidden=False)
 def test_unchanged(project):
@@ -46,5 +46,6 @@ def test_unchanged(project):
     import numpy as np
     from checks import array, unchanged
     from expect import V3
-    array(unchanged(project, Xc=np.array([[1.0, 2, 3], [4, 0, 1]]), V=V3, k=2), (2, 2), 'Z')
+    for n in (2, 1):
+        array(unchanged(project, Xc=np.array([[1.0, 2, 3], [4, 0, 1]])[:n], V=V3, k=2), (n, 2), 'Z')
 

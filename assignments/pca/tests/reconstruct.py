@@ -39,12 +39,13 @@ def test_one_component(reconstruct):
 
 @test_case(points=0, hidden=False)
 def test_one_row(reconstruct):
-    """A single row, with no digits lost"""
+    """One row of tiny numbers, alone and three times over, with no digits lost"""
     import numpy as np
     from checks import call, close
     from expect import V4
-    Z, mean = (np.array([[5, 10, -15]]) / 7, np.array([1, -2, 250, 0.5]) / 7)
-    close(call(reconstruct, Z, V4, mean), np.array([[0, -14, 263, 6.5]]) / 7, 'X')
+    for n in (1, 3):
+        Z, mean = (np.array([[5, 10, -15]] * n) / 7000000000.0, np.array([1, -2, 250, 0.5]) / 7000000000.0)
+        close(call(reconstruct, Z, V4, mean), np.array([[0, -14, 263, 6.5]] * n) / 7000000000.0, 'X')
 
 @test_case(points=0, hidden=False)
 def test_unchanged(reconstruct):
@@ -53,5 +54,6 @@ def test_unchanged(reconstruct):
     from checks import array, unchanged
     from expect import V3
     Z, mean = (np.array([[1.0, 2], [4, 0]]), np.array([1.0, 2, 3]))
-    array(unchanged(reconstruct, Z=Z, V=V3, mean=mean), (2, 3), 'X')
+    for n in (2, 1):
+        array(unchanged(reconstruct, Z=Z[:n], V=V3, mean=mean), (n, 3), 'X')
 

@@ -11,7 +11,7 @@ def test_two_clusters(sample):
     import numpy as np
     from checks import seeded, warn_if_slow
     from expect import V4, draws, noise
-    Z = np.tile([[-9, -8], [-8, -3], [-10, -5], [-7, -6], [14, 2], [16, 7], [13, 4], [15, 1]], (50, 1)).astype(float)
+    Z = np.repeat([[-9, -8], [-8, -3], [-10, -5], [-7, -6], [14, 2], [16, 7], [13, 4], [15, 1]], 125, axis=0).astype(float)
     draws(sample, (Z, V4, np.array([1, -2, 250, 0.5]), 20000, seeded()), [3, -1], [[133.5, 52.375], [52.375, 24.5]])
 
     def sized(share):
@@ -21,13 +21,13 @@ def test_two_clusters(sample):
 
 @test_case(points=0, hidden=False)
 def test_few_rows(sample):
-    """Five rows of scores on all three components"""
+    """Five rows of small scores on all three components"""
     import numpy as np
     from checks import seeded
     from expect import V3, draws
-    Z = np.array([[1, 0, 2], [4, 1, -1], [-2, 3, 0], [0, -1, 5], [7, 2, 4]], dtype=float)
-    spread = [[10, 0.4, 1.2], [0.4, 2, -1.6], [1.2, -1.6, 5.2]]
-    draws(sample, (Z, V3, np.array([5.0, -1, 2]), 4000, seeded()), [2, 1, 2], spread)
+    Z = np.array([[1, 0, 2], [4, 1, -1], [-2, 3, 0], [0, -1, 5], [7, 2, 4]]) / 10000.0
+    spread = np.array([[10, 0.4, 1.2], [0.4, 2, -1.6], [1.2, -1.6, 5.2]]) / 100000000.0
+    draws(sample, (Z, V3, np.array([5, -1, 2]) / 10000.0, 4000, seeded()), np.array([2, 1, 2]) / 10000.0, spread)
 
 @test_case(points=0, hidden=False)
 def test_one_draw(sample):

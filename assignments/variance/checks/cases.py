@@ -1,5 +1,6 @@
 """Reading an Otter test case, in the same way in the notebook and in the grader."""
 
+import functools
 import inspect
 from typing import Any
 
@@ -12,4 +13,9 @@ def title(case: Any) -> str:
 
 def parameters(case: Any) -> list[str]:
     """The notebook's names that an exception-based case asks for."""
-    return list(inspect.signature(case.body.test_func).parameters)
+    return _parameters(case.body.test_func)
+
+
+@functools.lru_cache(maxsize=1024)
+def _parameters(function: Any) -> list[str]:
+    return list(inspect.signature(function).parameters)

@@ -6,8 +6,7 @@ import json
 import os
 import sys
 import textwrap
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Iterator
 from dataclasses import dataclass
 from html import escape
 from pathlib import Path
@@ -16,7 +15,7 @@ from typing import Any
 
 import otter
 
-from .calls import speed_estimates
+from .calls import Estimate, speed_estimates
 from .cases import parameters, title
 from .diagnosis import GUIDE, diagnose
 from .failures import Failure, as_failure
@@ -88,7 +87,7 @@ def _check(question: str, names: dict[str, Any]) -> Feedback:
     for name in guide[question]["answers"]:
         if problem := _unanswered(name, names):
             return Feedback(False, problem, [])
-    estimates: list[Callable[[], float]] = []
+    estimates: list[Estimate] = []
     token = speed_estimates.set(estimates)
     try:
         outcomes, called = _run_cases(question, names)
@@ -96,8 +95,8 @@ def _check(question: str, names: dict[str, Any]) -> Feedback:
         speed_estimates.reset(token)
     failures = [failure for _, failure in outcomes if failure]
     if not failures:
-        warnings = _speed_warnings(estimates, guide[question]["seconds"])
-        return Feedback(True, f"{question}: all {len(outcomes)} public cases passed.", warnings)
+        warnings = [warning for estimate in estimates for warning in _limit_warnings(estimate, guide[question])]
+        return Feedback(True, f"{question}: every public case passed.", warnings)
 
     lines = []
     for earlier in list(guide)[: list(guide).index(question)]:
@@ -141,15 +140,18 @@ def _run_cases(question: str, names: dict[str, Any]) -> tuple[list[tuple[str, Fa
     return outcomes, called
 
 
-def _speed_warnings(estimates: list[Callable[[], float]], limit: float) -> list[str]:
-    with suppress(MemoryError):
-        if (seconds := sum(estimate() for estimate in estimates)) < limit / 2:
-            return []
-        return [
-            f"Warning: this may be too slow. It would take about {seconds:,.0f} s on the largest graded input, and "
-            f"the limit for the whole question is {limit:g} s. Replace the innermost loops with array operations."
-        ]
-    return ["Warning: this runs out of memory on inputs that are smaller than the largest graded one."]
+def _limit_warnings(estimate: Estimate, guide: dict[str, Any]) -> Iterator[str]:
+    try:
+        seconds, megabytes = estimate()
+    except MemoryError:
+        seconds, megabytes = 0, float("inf")
+    if seconds > guide["seconds"] / 2:
+        yield (
+            f"Warning: this may be too slow. It would take about {seconds:,.0f} s on the largest graded input, and the "
+            f"limit for the whole question is {guide['seconds']:g} s. Replace the innermost loops with array operations."
+        )
+    if megabytes > guide["megabytes"]:
+        yield f"Warning: on the largest graded input this may need more than the limit of {guide['megabytes']} MB."
 
 
 def _unanswered(name: str, names: dict[str, Any]) -> str:

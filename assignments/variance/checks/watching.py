@@ -12,18 +12,15 @@ from .failures import Failure
 
 
 @contextmanager
-def watch(active: bool = True) -> Iterator[list[Any]]:
+def watch() -> Iterator[list[Any]]:
     """Yields a list that holds, afterwards, the profiler's entry for each function that ran."""
     entries: list[Any] = []
     profile = cProfile.Profile()
-    if active:
-        profile.enable()
     try:
-        yield entries
+        with profile:
+            yield entries
     finally:
-        if active:
-            profile.disable()
-            entries += profile.getstats()
+        entries += profile.getstats()
 
 
 def forbidden_call(entries: list[Any], forbidden: list[str]) -> str:

@@ -32,6 +32,14 @@ def test_all_components(classify):
     close(call(classify, *patients(), new, 3), expected, 'the predictions')
 
 @test_case(points=0, hidden=False)
+def test_default_model(classify):
+    """Few rows and a rare class, where the penalty and the size of the scores matter"""
+    from checks import call, close
+    from expect import along_a_line
+    expected = [0, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 1]
+    close(call(classify, *along_a_line(), 1), expected, 'the predictions')
+
+@test_case(points=0, hidden=False)
 def test_one_row(classify):
     """A single test row; nothing is modified"""
     import numpy as np

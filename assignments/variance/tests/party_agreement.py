@@ -22,5 +22,13 @@ def test_roster(party_agreement):
     from checks import close, unchanged
     scores = pd.Series([1.0, 2, -1, -2, 0.5, -3, 4], list('ABCDEFG'))
     parties = pd.Series(['Democrat', 'Democrat', 'Republican', 'Independent', 'Republican', 'Democrat'], list('ABCDEZ'))
-    close(unchanged(party_agreement, scores=scores, parties=parties), 4 / 5, 'the share')
+    close(unchanged(party_agreement, scores=scores, parties=parties), 3 / 5, 'the share')
+
+@test_case(points=0, hidden=False)
+def test_no_signal(party_agreement):
+    """Scores that say nothing about party, in a House with a large majority"""
+    import pandas as pd
+    from checks import call, close
+    parties = pd.Series(['Democrat'] * 4 + ['Republican'] * 2)
+    close(call(party_agreement, pd.Series([1.0, -1, 1, -1, 1, -1]), parties), 0.5, 'the share')
 

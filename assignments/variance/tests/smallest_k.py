@@ -16,10 +16,10 @@ def test_thresholds(smallest_k):
 
 @test_case(points=0, hidden=False)
 def test_exact(smallest_k):
-    """Thresholds of 0.5 and 0.75 that are reached exactly, with the argument not modified"""
+    """Thresholds of 0.5 and 0.75 that are reached exactly, and one that is just missed; nothing is modified"""
     import numpy as np
     from checks import array, close, unchanged
     ratios = np.array([0.5, 0.25, 0.25])
-    ks = [array(unchanged(smallest_k, ratios=ratios, threshold=threshold), (), 'k') for threshold in (0.5, 0.75)]
-    close(ks, [1, 2], 'the two values of k')
+    ks = [array(unchanged(smallest_k, ratios=ratios, threshold=t), (), 'k') for t in (0.5, 0.75, 0.7500001)]
+    close(ks, [1, 2, 3], 'the three values of k')
 

@@ -7,19 +7,19 @@ points = None
 
 @test_case(points=0, hidden=False)
 def test_small(standardize):
-    """Columns in very different units"""
+    """Columns in very different units, one of them far from zero"""
     import numpy as np
     from checks import call, close
-    X = np.array([[1, 700, 0.002], [3, 100, 0.004], [3, 100, 0.002], [3, 100, 0.004], [3, 100, 0.003]])
+    X = np.array([[1, 700, 2], [3, 100, 4], [3, 100, 2], [3, 100, 4], [3, 100, 3]]) * [0.3, 1, 1e-09] + [100000.0, 0, 0]
     root = 1.25 ** 0.5
     expected = [[-2, 2, -root], [0.5, -0.5, root], [0.5, -0.5, -root], [0.5, -0.5, root], [0.5, -0.5, 0]]
-    close(call(standardize, X), expected)
+    close(call(standardize, X), expected, tolerance=1e-08)
 
 @test_case(points=0, hidden=False)
 def test_integers(standardize):
-    """Two rows of integers or floats, which are not modified"""
+    """Three rows of integers or floats, which are not modified"""
     import numpy as np
     from checks import close, unchanged
     for dtype in (int, float):
-        close(unchanged(standardize, X=np.array([[1, 8], [4, 3]], dtype=dtype)), [[-1, 1], [1, -1]])
+        close(unchanged(standardize, X=np.array([[1], [4], [7]], dtype=dtype)), [[-1.5 ** 0.5], [0], [1.5 ** 0.5]])
 

@@ -20,7 +20,7 @@ def test_missing_rows(vote_matrix):
     import pandas as pd
     from checks import call, same_table
     from expect import ballots
-    votes = ballots(('A', 'farms', 'Yes'), ('B', 'farms', 'No'), ('C', 'arms', 'Yes'), ('A', 'tax', 'Speaker'))
+    votes = ballots(('A', 'farms', 'Yes'), ('B', 'farms', 'No'), ('C', 'arms', 'Yes'), ('A', 'tax', 'yes'))
     expected = pd.DataFrame([[0, 1, 0], [0, 0, 0], [1, 0, 0]], ['A', 'B', 'C'], ['arms', 'farms', 'tax'])
     same_table(call(vote_matrix, votes), expected)
 

@@ -16,6 +16,7 @@ from msgspec import Struct
 from eigengrade.boundary import generators
 
 MAX_ELEMENTS = 2**26
+MAX_STACK = 100_000
 SURROGATE = re.compile("[\ud800-\udfff]")  # which UTF-8 cannot hold
 PLAIN_DTYPE = re.compile(r"[<>|](b1|[iuf][1248]|c8|c16|[SU][1-9]\d{0,5}|[mM]8(\[\w{1,4}\])?)")
 
@@ -83,13 +84,8 @@ def encode(value: Any, buffers: list[np.ndarray]) -> Node:
         by_column = array.flags.f_contiguous and not array.flags.c_contiguous
         buffers.append(np.ascontiguousarray(array.T if by_column else array).reshape(-1).view(np.uint8))
         return Tagged("array", (array.dtype.str, by_column, *array.shape))
-    if (
-        kind is list
-        and len(value) > 8
-        and len(kinds := set(map(type, value))) == 1
-        and issubclass(kinds.pop(), np.number)
-    ):
-        return tagged("scalars", np.array(value))  # a row built in a loop; one node, not hundreds
+    if kind is list and len(value) > 8 and _is_stack(value):
+        return tagged("stack", np.array(value))  # built in a loop; one node, not thousands
     if isinstance(value, dict):
         return tagged("dict", *(part for item in value.items() for part in item))
     for name, collection in COLLECTIONS.items():
@@ -119,8 +115,8 @@ def decode(node: Node, buffers: deque[np.ndarray]) -> Any:
             return np.fromiter(items, object, len(items)).reshape(_bounded(shape))
         case "scalar", [np.ndarray(ndim=0) as array]:
             return array[()]
-        case "scalars", [np.ndarray(ndim=1) as array] if len(array) <= array.nbytes <= 2**20:
-            return list(array) if array.itemsize >= 8 else array.tolist()
+        case "stack", [np.ndarray() as array] if 8 * len(array) <= array.nbytes and len(array) <= MAX_STACK:
+            return list(array)
         case "text", [bytes(data)]:
             return data.decode(errors="surrogatepass")
         case "bytes", [np.ndarray() as array]:
@@ -159,6 +155,17 @@ def write_back(target: Any, changed: Any) -> None:
         (target.extend if isinstance(target, list | deque) else target.update)(changed)
     elif hasattr(target, "iloc"):
         target.__init__(changed)
+
+
+def _is_stack(items: list[Any]) -> bool:
+    """Whether these are NumPy numbers, or plain arrays, of one type and shape."""
+    first = items[0]
+    if type(first) is not np.ndarray and not isinstance(first, np.number) or len(items) > MAX_STACK:
+        return False
+    usable = first.nbytes >= 8 and first.dtype.kind in "iuf" and (first.ndim or isinstance(first, np.number))
+    return bool(usable) and all(
+        type(i) is type(first) and i.dtype == first.dtype and i.shape == first.shape for i in items
+    )
 
 
 def _bounded(shape: Any) -> tuple[int, ...]:

@@ -1,6 +1,6 @@
 """The one path by which anything is graded: on Gradescope, by `grade`, by `audit` and by `build`."""
 
-import gc
+import importlib
 import os
 import shutil
 import tempfile
@@ -11,6 +11,7 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
+from eigengrade.boundary.memory import prepare_to_fork
 from eigengrade.course import installed_course
 from eigengrade.errors import NotGradable, UserError
 from eigengrade.intake.work import Work, find_work
@@ -41,7 +42,10 @@ class Grader:
             for index, (key, files) in enumerate(uploads):
                 if not index:
                     self._rehearse()
-                    gc.freeze()  # or the first collection in each fork would copy our every page
+                if index == 1:  # a class, then: someone will return a table, and every such fork would import pandas
+                    importlib.import_module("eigengrade.boundary.tables")
+                if index <= 1:
+                    prepare_to_fork()
                 yield key, partial(self._grade, files)
 
         for key, result in in_forks(work(), jobs):
@@ -112,7 +116,14 @@ def open_grader(
         stack.callback(autograder.forget_modules)
         require_packages(autograder)
         _publish(autograder, public)
-        site = Site(warm, folders, public, autograder.public_files, limits or manifest.limits)
+        site = Site(
+            warm,
+            folders,
+            public,
+            autograder.public_files,
+            limits or manifest.limits,
+            autograder.rules.skip_demonstrations,
+        )
         if confined:
             courses = [root / "solutions" for root in (installed_course(), Path.cwd(), source.resolve().parent.parent)]
             prove_confinement(site, [private, source, *courses, *secrets])

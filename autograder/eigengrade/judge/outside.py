@@ -45,9 +45,8 @@ class StandIn:
 
 
 def run_case(test: Test, case: Any, session: Session, budget: Budget) -> Failure | None:
-    forbidden = test.spec.forbidden
-    if case.hidden:  # watching slows loops down, so spare the large cases where there is nothing to see
-        forbidden = [name for name in forbidden if _may_call(name, session)]
+    # Watching slows loops down, so it is done only where there may be something to see.
+    forbidden = [name for name in test.spec.forbidden if _may_call(name, session)]
     names: dict[str, Any] = {}
     for statement in test.spec.imports:
         exec(statement, names)  # the instructor's, so that a student's patched `np` is not the test's
@@ -68,8 +67,9 @@ def run_case(test: Test, case: Any, session: Session, budget: Budget) -> Failure
 
 
 def _fetch(name: str, session: Session, budget: Budget, forbidden: list[str]) -> Any:
-    match session.ask(m.Get(name), None, budget):
+    match (m.Function(), None) if name in session.functions else session.ask(m.Get(name), None, budget):
         case m.Function(), _:
+            session.functions |= {name} & {*session.notebook.plan.functions}
             return StandIn(name, session, budget, forbidden)
         case m.Done(), value if name not in session.notebook.plan.functions:
             return value
@@ -98,7 +98,7 @@ def _fail(what: str, reply: Any, session: Session) -> NoReturn:
 
 def _may_call(forbidden: str, session: Session) -> bool:
     notebook = session.notebook
-    reads = {name for step in notebook.plan.steps for name in step.statement.reads}
+    reads = notebook.plan.reads
     dynamic = reads & {"__import__", "importlib", "import_module", "sys", "exec", "eval"}
     has_own_modules = any(name.endswith(".py") for name in notebook.files)
     return bool(dynamic) or has_own_modules or forbidden.partition(".")[0] in notebook.plan.modules | reads

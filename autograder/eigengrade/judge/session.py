@@ -32,6 +32,7 @@ class Site:
     public: Path
     public_files: list[str]
     limits: Limits
+    link_folders: bool  # quicker, but only where no cell that runs is likely to write into one
 
 
 @dataclass
@@ -55,6 +56,7 @@ class Session:
         self.site, self.notebook = site, notebook
         self.extra_files: dict[str, Path] = {}
         self.called: set[str] = set()  # the borrowed functions that were really used
+        self.functions: set[str] = set()  # names known to hold a function, which saves asking again
         self._borrowed, self._lend = borrowed, lend
         self._process: SandboxProcess | None = None
         self._folder = ""
@@ -103,7 +105,7 @@ class Session:
             self._process.close()
         if self._folder:
             remove_tree(self._folder)
-        self._process, self._folder, self._done = None, "", 0
+        self._process, self._folder, self._done, self.functions = None, "", 0, set()
 
     def _run(self, step: Step) -> None:
         notebook, limits, statement = self.notebook, self.site.limits, step.statement
@@ -150,6 +152,11 @@ class Session:
         """The assignment's files, then those of the student's that do not clash. Returns the bytes written."""
         size = 0
         public = {name: self.site.public / name for name in self.site.public_files}
+        if self.site.link_folders:
+            own = {name.partition("/")[0] for name in self.notebook.files}
+            for top in {name.partition("/")[0] for name in public if "/" in name} - own:
+                (folder / top).symlink_to(self.site.public / top)
+                public = {name: path for name, path in public.items() if not name.startswith(f"{top}/")}
         for name, source in {**public, **self.extra_files}.items():
             (target := folder / name).parent.mkdir(parents=True, exist_ok=True)
             if name in public and source.stat().st_size > COPIED_UP_TO:

@@ -3,6 +3,7 @@
 import re
 import sys
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import groupby
 
 from eigengrade.program.cells import Cell, Step, steps
@@ -35,7 +36,11 @@ class Plan:
         checks = [index for index, step in enumerate(self.steps) if question in step.statement.checks]
         return checks[-1] + 1 if checks else len(self.steps)
 
-    @property
+    @cached_property
+    def reads(self) -> set[str]:
+        return {name for step in self.steps for name in step.statement.reads}
+
+    @cached_property
     def modules(self) -> set[str]:
         return {module for step in self.steps for module in step.statement.modules}
 

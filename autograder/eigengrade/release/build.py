@@ -4,6 +4,8 @@ import json
 from dataclasses import dataclass
 from pathlib import Path
 
+import msgspec
+
 from eigengrade import files
 from eigengrade.checks.diagnosis import GUIDE
 from eigengrade.course import Course
@@ -84,12 +86,11 @@ def _add_reference(contents: Contents) -> None:
 
 def _add_guide(contents: Contents) -> None:
     if contents.with_checks:
-        seconds = contents.manifest.limits.question_seconds
+        limits = contents.manifest.limits
         guide = {
-            name: {"answers": s.answers, "imports": s.imports, "forbidden": s.forbidden, "seconds": seconds}
-            | {"mistakes": s.mistakes}
-            for name, s in contents.manifest.questions.items()
-            if s.mode == "function"
+            name: {**msgspec.to_builtins(spec), "seconds": limits.question_seconds, "megabytes": limits.memory_mb}
+            for name, spec in contents.manifest.questions.items()
+            if spec.mode == "function"
         }
         lines = (f"{json.dumps(name)}: {json.dumps(entry)}" for name, entry in guide.items())
         contents.public[f"checks/{GUIDE}"] = ("{\n" + ",\n".join(lines) + "\n}\n").encode()

@@ -11,6 +11,7 @@ import tempfile
 import threading
 import traceback
 from collections.abc import Callable
+from contextlib import nullcontext
 from typing import Any
 
 import msgspec
@@ -122,7 +123,7 @@ class Runner:
         before = copy.deepcopy(arguments) if request.report_changes else {}
         result, peak = None, 0
         try:
-            with watch(bool(request.forbidden)) as entries:
+            with watch() if request.forbidden else nullcontext([]) as entries:
                 if request.measure:
                     result, peak = peak_memory(lambda: function(*args, **kwargs))
                 else:

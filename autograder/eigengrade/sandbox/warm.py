@@ -5,7 +5,6 @@ second is its lifeline: the sandbox's id goes out on it, and when the judge clos
 is killed and its exit status goes out.
 """
 
-import gc
 import importlib
 import json
 import os
@@ -20,6 +19,7 @@ from typing import NoReturn
 
 import numpy as np
 
+from eigengrade.boundary.memory import prepare_to_fork
 from eigengrade.files import remove_tree
 from eigengrade.sandbox import runner, shell
 from eigengrade.sandbox.confinement import Confinement
@@ -51,7 +51,7 @@ def main() -> None:
 
 
 def serve(control: socket.socket, confinement: Confinement) -> None:
-    gc.freeze()  # a collection in a sandbox would otherwise copy every page of ours
+    prepare_to_fork()
     sandboxes: dict[socket.socket, int] = {}
     listening = [control]
     while listening or sandboxes:

@@ -1,0 +1,25 @@
+# Needs only make and Python 3.11 or later. Choose another Python with `make test PYTHON=python3.13`.
+PYTHON ?= python3
+VENV ?= .venv
+BIN = $(VENV)/bin
+
+.PHONY: demo test lint setup
+
+demo: setup
+	$(BIN)/eigengrade demo --out demo
+
+test: setup
+	$(BIN)/python -m pytest -n auto --dist loadgroup
+
+lint: setup
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+setup: $(VENV)/installed
+
+$(VENV)/installed: pyproject.toml constraints.txt autograder/eigengrade/release/gradescope/pins.txt
+	@$(PYTHON) -c 'import sys; sys.exit("eigengrade needs Python 3.11 or later." if sys.version_info < (3, 11) else 0)'
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	touch $@

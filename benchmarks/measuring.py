@@ -1,0 +1,72 @@
+"""What the benchmarks share: a built assignment, a generated class, and timed commands."""
+
+import csv
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import psutil
+
+from eigengrade.threads import ONE_THREAD
+
+os.environ.update(ONE_THREAD)  # before NumPy loads, and for Otter too
+BIN = Path(sys.executable).parent
+
+
+@dataclass
+class Run:
+    seconds: float
+    peak_mb: float  # of all its processes together, counting shared pages once
+
+
+def run(*command: object, watch_memory: bool = False, cwd: Path | None = None, **environment: str) -> Run:
+    """Watching memory takes CPU time of its own, so a run is either timed or watched."""
+    started, peak = time.perf_counter(), 0
+    quiet = subprocess.DEVNULL
+    process = subprocess.Popen(
+        list(map(str, command)), stdout=quiet, stderr=quiet, cwd=cwd, env=os.environ | environment
+    )
+    while watch_memory and process.poll() is None:
+        with suppress(psutil.Error):
+            family = [root := psutil.Process(process.pid), *root.children(recursive=True)]
+            peak = max(peak, sum(member.memory_full_info().pss for member in family))
+        time.sleep(0.02 if time.perf_counter() - started < 10 else 0.5)
+    if process.wait():
+        raise RuntimeError(f"{command} failed")
+    return Run(time.perf_counter() - started, peak / 2**20)
+
+
+def build(name: str, folder: Path) -> tuple[Any, Path]:
+    from eigengrade.course import Course, installed_course
+    from eigengrade.release.build import prepare
+
+    course = Course(installed_course())
+    release = prepare(course, course.master(name), name)
+    (archive := folder / f"{name}-autograder.zip").write_bytes(release.autograder_zip())
+    return release, archive
+
+
+def write_class(folder: Path, students: Iterable[Any]) -> Path:
+    folder.mkdir()
+    for student in students:
+        (folder / f"{student.id}.ipynb").write_bytes(student.to_bytes())
+    return folder
+
+
+def grade(archive: Path, submissions: Path, out: Path, *options: object, **how: Any) -> Run:
+    return run(BIN / "eigengrade", "grade", archive, submissions, "--out", out, *options, **how)
+
+
+def read_grades(out: Path) -> dict[str, dict[str, str]]:
+    with (out / "grades.csv").open(encoding="utf-8", newline="") as file:
+        return {row["id"]: row for row in csv.DictReader(file)}
+
+
+def report(measure: str, value: str) -> None:
+    print(f"{measure:<58}{value}", flush=True)

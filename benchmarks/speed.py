@@ -1,0 +1,145 @@
+"""eigengrade against plain `otter run`, on the same zip, generated submissions and cores.
+
+python benchmarks/speed.py [--size 300] [--sample 16] [--large 3000] [--seed 1]
+"""
+
+import argparse
+import json
+import statistics
+import sys
+import tempfile
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+from measuring import BIN, build, grade, read_grades, report, run, write_class
+
+from eigengrade.audit.generated_class import Generated, generate_class
+from eigengrade.files import write_tree
+from eigengrade.judge.pool import all_cores
+from eigengrade.program.statements import parse_cell
+
+# Run in the handout's folder: the six functions alone on the graded inputs, then each `grader.check`.
+FLOOR_AND_CHECKS = """
+import json, time, timeit, numpy as np, reference as r, solved
+from checks.notebook import Grader
+def six():
+    for c in (solved.votes(), solved.images()):
+        r.center(c.X), r.covariance(c.Xc), r.eigendecompose(c.S), r.project(c.Xc, c.V, c.k)
+        r.reconstruct(c.Z, c.V, c.mean), r.sample(c.Z, c.V, c.mean, 1000, np.random.default_rng(0))
+floor, grader = min(timeit.repeat(six, number=1, repeat=9)), Grader("pca.ipynb")
+names = ("center", "covariance", "eigendecompose", "project", "reconstruct", "sample")
+checks = [timeit.timeit(lambda: grader.check(name, vars(r)), number=1) for name in names]
+json.dump([floor, max(checks)], open("times.json", "w"))
+"""
+
+
+def otter(archive: Path, notebooks: list[Path], out: Path) -> float:
+    """Otter's best fair set-up: every core, one BLAS thread each, no Docker and no PDF. Seconds per notebook."""
+
+    def one(notebook: Path) -> None:
+        (out / notebook.stem).mkdir(parents=True)
+        run(BIN / "otter", "run", "-a", archive, "-o", out / notebook.stem, notebook)
+
+    started = time.perf_counter()
+    with ThreadPoolExecutor(all_cores()) as pool:
+        list(pool.map(one, notebooks))
+    return (time.perf_counter() - started) / len(notebooks)
+
+
+def compare_scores(ours: Path, theirs: Path) -> str:
+    """A question may differ only where eigengrade carried an earlier mistake forward."""
+    same = carried = 0
+    for folder in theirs.iterdir():
+        ours_by_name, theirs_by_name = (
+            {
+                test["name"]: test
+                for test in json.loads((path / "results.json").read_bytes())["tests"]
+                if "score" in test
+            }
+            for path in (ours / "students" / folder.name, folder)
+        )
+        for name, test in ours_by_name.items():
+            if test["score"] == theirs_by_name[name]["score"]:
+                same += 1
+            elif "graded again" in test["output"]:
+                carried += 1
+            else:
+                sys.exit(f"{folder.name}, {name}: {test['score']} here and {theirs_by_name[name]['score']} in Otter")
+    return f"{same} question scores equal, {carried} higher by carrying forward"
+
+
+def without_demonstrations(student: Generated, release: Any) -> Generated:
+    """Keeps the set-up, NumPy's import, the answers, the checks and the student's own cells."""
+    given = {cell.source for cell in release.contents.manifest.handout}
+    cells = student.notebook["cells"]
+    for cell in cells:
+        if cell["source"] in given and cell["cell_type"] == "code" and "grader" not in cell["source"]:
+            kept = [s.source for s in parse_cell(cell["source"]) if s.source == "import numpy as np"]
+            cell["source"] = "".join(kept)
+    return student
+
+
+def throughput(title: str, archive: Path, submissions: Path, sample: int) -> float:
+    notebooks, out = sorted(submissions.iterdir()), submissions.with_suffix(".ours")
+    ours = grade(archive, submissions, out).seconds
+    theirs = otter(archive, notebooks[:sample], submissions.with_suffix(".otter")) * len(notebooks)
+    report(title, f"{ours:.1f} s against {theirs:,.0f} s: {theirs / ours:.0f}×")
+    report("  scores on Otter's sample", compare_scores(out, submissions.with_suffix(".otter")))
+    return ours
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    for option, default in {"size": 300, "sample": 16, "large": 3000, "seed": 1}.items():
+        parser.add_argument(f"--{option}", type=int, default=default)
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        work = Path(scratch)
+        release, archive = build("pca", work)
+        students = list(generate_class(release, options.size, options.seed))
+        full = write_class(work / "full", students)
+        first = throughput(f"{options.size} submissions on {all_cores()} cores", archive, full, options.sample)
+        grades = read_grades(work / "full.ours")
+        for student in students:
+            row = grades[student.id]
+            assert (row["total"] != row["possible"]) == bool(student.wrong), f"{student.id} got {row['total']}"
+        again = grade(archive, full, work / "full.ours").seconds
+        report("Grading again with nothing changed", f"{again:.1f} s, {again / first:.1%} of the first run")
+        bare = write_class(work / "bare", (without_demonstrations(student, release) for student in students))
+        bare_seconds = throughput("The same without demonstration cells", archive, bare, options.sample)
+
+        contents = release.contents
+        write_tree(work / "handout", {**contents.handout_files(), **contents.data, **contents.private})
+        run(sys.executable, "-c", FLOOR_AND_CHECKS, cwd=work / "handout")
+        floor, check = json.loads((work / "handout" / "times.json").read_bytes())
+        each = bare_seconds * all_cores() / options.size
+        report(
+            "  per submission and core, against the floor", f"{each:.3f} s against {floor:.3f} s: {each / floor:.1f}×"
+        )
+
+        singles = sorted(full.iterdir())[:7]
+        ours = [grade(archive, notebook, work / f"one-{i}").seconds for i, notebook in enumerate(singles)]
+        theirs = [otter(archive, [notebook], work / "one.otter") for notebook in singles[:3]]
+        middle, ratio = statistics.median(ours), statistics.median(theirs) / statistics.median(ours)
+        report("One submission from a cold start, median", f"{middle:.2f} s (slowest {max(ours):.1f} s): {ratio:.1f}×")
+        peaks = [grade(archive, one, work / f"peak-{i}", watch_memory=True).peak_mb for i, one in enumerate(singles)]
+        report("  peak memory of all processes", f"{statistics.median(peaks):.0f} MB (most {max(peaks):.0f} MB)")
+        helps = [run(BIN / "eigengrade", "--help").seconds for _ in range(5)]
+        report("eigengrade --help; the slowest grader.check", f"{statistics.median(helps):.2f} s; {check:.2f} s")
+
+        if options.large:
+            large = write_class(work / "large", generate_class(release, options.large, options.seed + 1))
+            small_run, large_run = (
+                grade(archive, c, c.with_suffix(".watched"), watch_memory=True) for c in (full, large)
+            )
+            report(
+                f"{options.large} submissions against {options.size}",
+                f"{large_run.seconds / small_run.seconds:.1f}× the time; "
+                f"peak {large_run.peak_mb:.0f} MB against {small_run.peak_mb:.0f} MB",
+            )
+
+
+if __name__ == "__main__":
+    main()
