@@ -12,7 +12,6 @@ from pathlib import Path
 from typing import Any
 
 import psutil
-
 from eigengrade.threads import ONE_THREAD
 
 os.environ.update(ONE_THREAD)  # before NumPy loads, and for Otter too

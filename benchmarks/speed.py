@@ -1,6 +1,6 @@
 """eigengrade against plain `otter run`, on the same zip, generated submissions and cores.
 
-python benchmarks/speed.py [--size 300] [--sample 16] [--large 3000] [--seed 1]
+python benchmarks/speed.py [--size 300] [--sample 16] [--large 3000] [--seed 1] [--variety 1]
 """
 
 import argparse
@@ -13,12 +13,11 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
-from measuring import BIN, build, grade, read_grades, report, run, write_class
-
 from eigengrade.audit.generated_class import Generated, generate_class
 from eigengrade.files import write_tree
 from eigengrade.judge.pool import all_cores
 from eigengrade.program.statements import parse_cell
+from measuring import BIN, build, grade, read_grades, report, run, write_class
 
 # Run in the handout's folder: the six functions alone on the graded inputs, then each `grader.check`.
 FLOOR_AND_CHECKS = """
@@ -92,13 +91,13 @@ def throughput(title: str, archive: Path, submissions: Path, sample: int) -> flo
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    for option, default in {"size": 300, "sample": 16, "large": 3000, "seed": 1}.items():
+    for option, default in {"size": 300, "sample": 16, "large": 3000, "seed": 1, "variety": 1}.items():
         parser.add_argument(f"--{option}", type=int, default=default)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         work = Path(scratch)
         release, archive = build("pca", work)
-        students = list(generate_class(release, options.size, options.seed))
+        students = list(generate_class(release, options.size, options.seed, options.variety))
         full = write_class(work / "full", students)
         first = throughput(f"{options.size} submissions on {all_cores()} cores", archive, full, options.sample)
         grades = read_grades(work / "full.ours")

@@ -30,14 +30,17 @@ class Generated:
         return json.dumps(self.notebook, indent=1).encode()
 
 
-def generate_class(release: Release, size: int, seed: int = 0) -> Iterator[Generated]:
-    """Every notebook differs. About four in ten have a mistake, and about three in ten have scratch cells."""
+def generate_class(release: Release, size: int, seed: int = 0, variety: int = 1) -> Iterator[Generated]:
+    """Every notebook differs. About four in ten have a mistake, and about three in ten have scratch cells.
+
+    Each takes from none to `variety` of its answers from the other right ways, and the rest from the reference.
+    """
     rng = random.Random(seed)
     answers = sorted({variant.answer for variant in (*release.alternatives, *release.mistakes)})
     # Answers written to be slow test the time limit. They are rare in a class, where they would swamp the timing.
     alternatives = [variant for variant in release.alternatives if "slow" not in variant.label.split()]
     for number in range(1, size + 1):
-        chosen = {v.answer: v for v in rng.sample(alternatives, min(rng.randint(0, 3), len(alternatives)))}
+        chosen = {v.answer: v for v in rng.sample(alternatives, min(rng.randint(0, variety), len(alternatives)))}
         mistakes = rng.sample(release.mistakes, 1) if release.mistakes and rng.random() < MISTAKE_RATE else []
         notebook = solved(release, [*(chosen | {mistake.answer: mistake for mistake in mistakes}).values()])
         cells = notebook["cells"]

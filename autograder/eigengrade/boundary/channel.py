@@ -18,6 +18,7 @@ MAX_BUFFER_COUNT = 100_000
 ALIGNMENT = 16
 
 _SIZES = struct.Struct("<QQ")
+_ENCODER = msgspec.msgpack.Encoder()
 _DECODER = msgspec.msgpack.Decoder(tuple[Request | Reply, list[int], Node])
 
 
@@ -32,53 +33,51 @@ class TooLarge(Exception):
 class Channel:
     def __init__(self, connection: socket.socket, waiting: Callable[[], None] = lambda: None) -> None:
         """`waiting` is called before each read and write, and raises to give up."""
+        connection.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 2**21)  # a large array then takes fewer turns
         self._socket = connection
         self._waiting = waiting
 
     def send(self, message: Request | Reply, value: Any = None) -> None:
         buffers: list[np.ndarray] = []
         tree = encode(value, buffers)
-        head = msgspec.msgpack.encode((message, [len(buffer) for buffer in buffers], tree))
-        total = sum(_padded(len(buffer)) for buffer in buffers)
-        _check_size(len(head), total, len(buffers))
-        pending = bytearray(_SIZES.pack(len(head), total) + head)
+        sizes = [buffer.nbytes for buffer in buffers]
+        head = _ENCODER.encode((message, sizes, tree))
+        total = sum(map(_padded, sizes))
+        _check_size(len(head), total, len(sizes))
+        pending = [_SIZES.pack(len(head), total), head, _padding(len(head))]
         for buffer in buffers:
-            if len(buffer) > 2**16:  # large arrays go out without a copy
-                self._write(pending)
-                self._write(buffer)
-                pending = bytearray()
+            if buffer.nbytes > 2**16:  # large arrays go out without a copy
+                self._transfer(self._socket.send, memoryview(b"".join(pending)))
+                self._transfer(self._socket.send, buffer.view(np.uint8).data)
+                pending = [_padding(buffer.nbytes)]
             else:
-                pending += buffer.data
-            pending += bytes(_padded(len(buffer)) - len(buffer))
-        self._write(pending)
+                pending += [buffer.tobytes(), _padding(buffer.nbytes)]
+        self._transfer(self._socket.send, memoryview(b"".join(pending)))
 
     def receive(self) -> tuple[Any, Any]:
         """Raises EOFError if the other side has gone, and Malformed for anything but a message."""
-        head_size, total = _SIZES.unpack(self._read(_SIZES.size).data)
+        head_size, total = _SIZES.unpack(self._read(_SIZES.size))
         if head_size > MAX_TREE or total > MAX_BUFFERS:
             raise Malformed("too large")
-        head, block = self._read(head_size), self._read(total)
+        block = self._read((start := _padded(head_size)) + total)
         try:
-            message, sizes, tree = _DECODER.decode(head.data)
+            message, sizes, tree = _DECODER.decode(block[:head_size])
             _check_size(head_size, total, len(sizes))
-            buffers: deque[np.ndarray] = deque()
+            buffers: deque[memoryview] = deque()
             for size in sizes:
-                if not 0 <= size <= len(block):
+                if not 0 <= size <= len(block) - start:
                     raise ValueError("bad buffer size")
-                buffers.append(block[:size])
-                block = block[_padded(size) :]
+                buffers.append(block[start : start + size])
+                start += _padded(size)
             return message, decode(tree, buffers)
         except MemoryError:
             raise
         except Exception as error:
             raise Malformed(type(error).__name__) from error
 
-    def _write(self, data: Any) -> None:
-        self._transfer(self._socket.send, memoryview(data))
-
-    def _read(self, size: int) -> np.ndarray:
-        data = np.empty(size, np.uint8)
-        self._transfer(self._socket.recv_into, data.data)
+    def _read(self, size: int) -> memoryview:
+        data = np.empty(size, np.uint8).data
+        self._transfer(self._socket.recv_into, data)
         return data
 
     def _transfer(self, move: Callable[[memoryview], int], view: memoryview) -> None:
@@ -97,6 +96,10 @@ class Channel:
 
 def _padded(size: int) -> int:
     return -(-size // ALIGNMENT) * ALIGNMENT
+
+
+def _padding(size: int) -> bytes:
+    return bytes(-size % ALIGNMENT)
 
 
 def _check_size(tree: int, buffers: int, count: int) -> None:

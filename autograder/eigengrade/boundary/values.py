@@ -57,13 +57,27 @@ RECORDS: dict[str, tuple[Any, Any, Any]] = {
 
 def encode(value: Any, buffers: list[np.ndarray]) -> Node:
     """Subclasses, such as named tuples, arrive as their base type."""
+    kind = type(value)
+    if kind is np.ndarray and PLAIN_DTYPE.fullmatch(dtype := value.dtype.str):
+        by_column = value.flags.fnc
+        buffers.append(value.ravel("F" if by_column else "C"))
+        return Tagged("array", (dtype, by_column, *value.shape))
+    if kind is tuple:
+        return Tagged("tuple", tuple([encode(part, buffers) for part in value]))
+    if kind is dict:
+        return Tagged("dict", tuple([encode(part, buffers) for item in value.items() for part in item]))
+    if kind is np.random.Generator:
+        return Tagged("generator", generators.take_apart(value))
+    if value is None or kind in (bool, float) or kind is int and -(2**63) <= value < 2**63:
+        return value
+    return _encode_unusual(value, buffers)
 
+
+def _encode_unusual(value: Any, buffers: list[np.ndarray]) -> Node:
     def tagged(kind: str, *parts: Any) -> Tagged:
         return Tagged(kind, tuple([encode(part, buffers) for part in parts]))
 
     kind = type(value)
-    if value is None or kind in (bool, float) or kind is int and -(2**63) <= value < 2**63:
-        return value
     if isinstance(value, np.generic) and value.dtype.kind != "O":
         return tagged("scalar", np.asarray(value))
     if isinstance(value, str):
@@ -79,15 +93,13 @@ def encode(value: Any, buffers: list[np.ndarray]) -> Node:
         array = np.asarray(value)
         if array.dtype == np.longdouble:
             array = array.astype(float)
-        if not PLAIN_DTYPE.fullmatch(array.dtype.str):
-            return tagged("objects", array.shape, *array.astype(object).flat)
-        by_column = array.flags.f_contiguous and not array.flags.c_contiguous
-        buffers.append(np.ascontiguousarray(array.T if by_column else array).reshape(-1).view(np.uint8))
-        return Tagged("array", (array.dtype.str, by_column, *array.shape))
+        if PLAIN_DTYPE.fullmatch(array.dtype.str):
+            return encode(array, buffers)
+        return tagged("objects", array.shape, *array.astype(object).flat)
     if kind is list and len(value) > 8 and _is_stack(value):
         return tagged("stack", np.array(value))  # built in a loop; one node, not thousands
     if isinstance(value, dict):
-        return tagged("dict", *(part for item in value.items() for part in item))
+        return encode(dict(value), buffers)
     for name, collection in COLLECTIONS.items():
         if isinstance(value, collection):
             return tagged(name, *value)
@@ -103,14 +115,19 @@ def encode(value: Any, buffers: list[np.ndarray]) -> Node:
     raise CannotCross(kind.__name__)
 
 
-def decode(node: Node, buffers: deque[np.ndarray]) -> Any:
+def decode(node: Node, buffers: deque[memoryview]) -> Any:
     """Raises some Exception for a malformed tree. Each buffer is used once, so a tree cannot multiply it."""
     if not isinstance(node, Tagged):
         return node
+    if node.kind == "array":
+        dtype, by_column, *shape = node.items
+        if not isinstance(dtype, str) or not PLAIN_DTYPE.fullmatch(dtype):
+            raise ValueError("bad dtype")
+        return np.frombuffer(buffers.popleft(), dtype).reshape(_bounded(shape), order="F" if by_column else "C")
     parts = [decode(item, buffers) for item in node.items]
     match node.kind, parts:
-        case "array", [str(dtype), bool(by_column), *shape] if PLAIN_DTYPE.fullmatch(dtype):
-            return buffers.popleft().view(dtype).reshape(_bounded(shape), order="F" if by_column else "C")
+        case "tuple", _:
+            return tuple(parts)
         case "objects", [tuple(shape), *items]:
             return np.fromiter(items, object, len(items)).reshape(_bounded(shape))
         case "scalar", [np.ndarray(ndim=0) as array]:
@@ -170,10 +187,8 @@ def _is_stack(items: list[Any]) -> bool:
 
 def _bounded(shape: Any) -> tuple[int, ...]:
     """An empty array takes no bytes to send, but (10**12, 0) would take terabytes as a list."""
-    if not all(type(size) is int and size >= 0 for size in shape):
+    if min(shape, default=0) < 0 or math.prod(filter(None, shape)) > (MAX_ELEMENTS if all(shape) else 2**20):
         raise ValueError("bad shape")
-    if math.prod(max(size, 1) for size in shape) > (MAX_ELEMENTS if all(shape) else 2**20):
-        raise ValueError("too many elements")
     return tuple(shape)
 
 

@@ -4,17 +4,22 @@ import ast
 import builtins
 import doctest
 import json
+import pickle
+import random
 import re
 import sys
 import zipfile
 from collections.abc import Iterator
 from contextlib import chdir, contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 import msgspec
+import numpy as np
 
 from eigengrade.checks.cases import parameters
 from eigengrade.errors import UserError
@@ -39,6 +44,10 @@ class Test:
     @property
     def name(self) -> str:
         return self.file.name
+
+    @property
+    def outside(self) -> bool:
+        return self.spec.mode != "inside"
 
     @property
     def cases(self) -> list[Any]:
@@ -83,6 +92,8 @@ class Autograder:
     @contextmanager
     def test_environment(self) -> Iterator[None]:
         """Tests import and open the zip's files by their bare names, as they do under Otter."""
+        random.seed(0)  # a test that draws unseeded numbers still draws the same ones for everyone
+        np.random.seed(0)
         sys.path.insert(0, str(self.files))
         try:
             with chdir(self.files):
@@ -90,11 +101,29 @@ class Autograder:
         finally:
             sys.path.remove(str(self.files))
 
+    def state(self) -> object:
+        """The variables of the test files and their helpers. A judge in which they change grades nobody else."""
+        files = [case.body.test_func.__globals__ for test in self.tests for case in test.cases[:1] if test.outside]
+        variables = [
+            value
+            for names in (*files, *map(vars, self._modules().values()))
+            for name, value in names.items()
+            if not (name.startswith("__") or callable(value) or isinstance(value, ModuleType | ContextVar))
+        ]
+        try:
+            return pickle.dumps(variables)
+        except Exception:
+            return object()  # equal to nothing
+
     def forget_modules(self) -> None:
         """The next zip has a `reference` of its own."""
-        for name, module in list(sys.modules.items()):
-            if str(getattr(module, "__dict__", {}).get("__file__")).startswith(str(self.files)):
-                del sys.modules[name]
+        for name in self._modules():
+            del sys.modules[name]
+
+    def _modules(self) -> dict[str, ModuleType]:
+        tops = {name.partition("/")[0].removesuffix(".py") for name in self.all_files}
+        loaded = {name: module for name, module in list(sys.modules.items()) if name.partition(".")[0] in tops}
+        return {name: m for name, m in loaded.items() if str(vars(m).get("__file__")).startswith(str(self.files))}
 
     def test_of(self, answer: str) -> Test:
         """The first question that asks for a name is the one that it answers."""
@@ -102,7 +131,7 @@ class Autograder:
 
     @property
     def warnings(self) -> list[str]:
-        found = inside_warning([test.name for test in self.tests if test.spec.mode == "inside"])
+        found = inside_warning([test.name for test in self.tests if not test.outside])
         if not self.manifest.name and self.all_files:
             found.append(
                 "A plain Otter zip does not say which of its files are secret, so student code can read them all."
@@ -125,7 +154,7 @@ class Autograder:
     @cached_property
     def inside_files(self) -> list[str]:
         """Files for hidden inside tests."""
-        if all(test.spec.mode != "inside" for test in self.tests):
+        if all(test.outside for test in self.tests):
             return []
         return sorted(set(self.all_files) - {*self.public_files, *self.manifest.reference_files})
 
@@ -147,7 +176,7 @@ class Autograder:
     def wanted(self) -> Wanted:
         names = {name for test in self.tests for name in test.spec.answers}
         for test in self.tests:
-            if test.spec.mode == "inside":
+            if not test.outside:
                 names |= {name for case in test.cases for name in test.names_read(case)} - vars(builtins).keys()
         checks = frozenset(test.check_name for test in self.tests)
         return Wanted(

@@ -10,8 +10,9 @@ from eigengrade.judge import inside, outside
 from eigengrade.judge.autograder import Autograder, Test
 from eigengrade.judge.budget import Budget, Stopped
 from eigengrade.judge.session import Notebook, Session, Site
+from eigengrade.judge.warm import tier_for
 from eigengrade.program.cells import Cell
-from eigengrade.program.plan import LEAN_MODULES, Plan, make_plan
+from eigengrade.program.plan import Plan, make_plan
 
 
 class CaseFault(Exception):
@@ -48,7 +49,7 @@ class Examination(ExitStack):
         tests = self._autograder.tests
         if not any(case.hidden for test in tests for case in test.cases):
             return
-        if any(test.spec.mode == "inside" for test in tests):  # those may have changed the notebook's objects
+        if any(not test.outside for test in tests):  # those may have changed the notebook's objects
             self._session.close()
             self._session.extra_files = {name: self._autograder.files / name for name in self._autograder.inside_files}
         self._run_pass(hidden=True)
@@ -56,12 +57,12 @@ class Examination(ExitStack):
     def _run_pass(self, hidden: bool) -> None:
         for test in sorted(self._autograder.tests, key=self._position):
             verdicts, failed = self.verdicts[test.name], []
-            budget = self._budget(test, "hidden" if hidden and test.spec.mode == "inside" else "own")
+            budget = self._budget(test, "hidden" if hidden and not test.outside else "own")
             for index, case in enumerate(test.cases):
                 if case.hidden == hidden:
                     verdicts[index] = Verdict(self._run_case(test, case, self._session, budget))
                     failed += [index] if verdicts[index].failure else []
-                elif hidden and test.spec.mode == "inside" and not _was_stopped(verdicts[index]):
+                elif hidden and not test.outside and not _was_stopped(verdicts[index]):
                     self._run_case(test, case, self._session, budget)  # a hidden case may build on its effects
             if failed and test.spec.mode == "function":
                 self._carry_forward(test, failed)
@@ -101,7 +102,7 @@ class Examination(ExitStack):
         return m.Raised(error.kind, f"{call.name}: {error.text}", "", error.builtin), None
 
     def _run_case(self, test: Test, case: Any, session: Session, budget: Budget) -> Failure | None:
-        runner = inside if test.spec.mode == "inside" else outside
+        runner = inside if not test.outside else outside
         try:
             budget.check()
             session.seek(self._position(test))
@@ -122,8 +123,8 @@ class Examination(ExitStack):
         return self._budgets[test.name, purpose]
 
     def _notebook(self, plan: Plan, files: dict[str, bytes]) -> Notebook:
-        full_stack = not plan.modules | self._solution.modules <= LEAN_MODULES
-        return Notebook(plan, files, full_stack, Budget(self._site.limits.total_seconds))
+        tier = tier_for(plan.imports | self._solution.imports)
+        return Notebook(plan, files, tier, Budget(self._site.limits.total_seconds))
 
     def _open(self, notebook: Notebook) -> Session:
         session = Session(self._site, notebook)

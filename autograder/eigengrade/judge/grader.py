@@ -1,13 +1,12 @@
 """The one path by which anything is graded: on Gradescope, by `grade`, by `audit` and by `build`."""
 
-import importlib
+import itertools
 import os
 import shutil
 import tempfile
 import traceback
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
-from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -31,6 +30,8 @@ from eigengrade.results import Result, fault, refusal
 
 Key = TypeVar("Key")
 
+CLASS = 4  # uploads
+
 
 class Grader:
     def __init__(self, autograder: Autograder, site: Site) -> None:
@@ -38,17 +39,14 @@ class Grader:
         self._solution = make_plan(autograder.manifest.solution, autograder.rules)
 
     def grade_all(self, uploads: Iterable[tuple[Key, dict[str, bytes]]], jobs: int) -> Iterator[tuple[Key, Result]]:
-        def work() -> Iterator[tuple[Key, Callable[[], Result]]]:
-            for index, (key, files) in enumerate(uploads):
-                if not index:
-                    self._rehearse()
-                if index == 1:  # a class, then: someone will return a table, and every such fork would import pandas
-                    importlib.import_module("eigengrade.boundary.tables")
-                if index <= 1:
-                    prepare_to_fork()
-                yield key, partial(self._grade, files)
-
-        for key, result in in_forks(work(), jobs):
+        pending = iter(uploads)
+        if not (first := list(itertools.islice(pending, CLASS))):
+            return
+        if len(first) == CLASS:
+            self._site.warm.load_everything()  # someone will need it, and the rehearsal uses only one core
+        self._rehearse()
+        prepare_to_fork()
+        for key, result in in_forks(self._grade, itertools.chain(first, pending), jobs, self.autograder.state):
             yield key, result or fault("The judge's process ended without a result.")
 
     def examination(self, work: Work) -> Examination:
@@ -67,7 +65,7 @@ class Grader:
         """Grade the solution. A failure here is the grader's, and what tests cache is then there for everyone."""
         autograder = self.autograder
         _ = autograder.outline, autograder.wanted, autograder.inside_files
-        if all(test.spec.mode == "inside" for test in autograder.tests):
+        if all(not test.outside for test in autograder.tests):
             return
         try:
             result = self.examine(self.solution())

@@ -1,6 +1,7 @@
 """Running a test case in the judge, on values and on stand-ins for the student's functions."""
 
 import builtins
+import copy
 from typing import Any, NoReturn
 
 from eigengrade.boundary import messages as m
@@ -20,17 +21,24 @@ class StandIn:
     """Calls the student's function, and shows the test what that did to the arguments."""
 
     def __init__(self, name: str, session: Session, budget: Budget, forbidden: list[str]) -> None:
+        self._originals: list[tuple[Any, Any]] = []
         self._name, self._session, self._budget, self._forbidden = name, session, budget, forbidden
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         _, result, changed = self._call(m.Call(self._name, forbidden=self._forbidden), args, kwargs)
         for key, argument in by_key(args, kwargs).items():
             if key in changed:
+                self._originals.append((argument, copy.deepcopy(argument)))
                 try:
                     write_back(argument, changed[key])
                 except Exception:
                     raise Failure("The call left an argument as something else.", "argument replaced") from None
         return result
+
+    def restore_arguments(self) -> None:
+        """A test may have passed data that it keeps for the next case, or the next student."""
+        for argument, original in reversed(self._originals):
+            write_back(argument, original)
 
     def call_on_copies(self, args: tuple[Any, ...], measure: bool = False) -> tuple[Any, int]:
         done, result, _ = self._call(m.Call(self._name, False, measure, self._forbidden), args, {})
@@ -63,6 +71,10 @@ def run_case(test: Test, case: Any, session: Session, budget: Budget) -> Failure
         if type(error).__module__ != "builtins" or type(error).__name__ != "Failed":  # pytest's, from `raises`
             raise
         return as_failure(AssertionError(str(error)))
+    finally:
+        for value in names.values():
+            if isinstance(value, StandIn):
+                value.restore_arguments()
     return None
 
 
@@ -101,4 +113,8 @@ def _may_call(forbidden: str, session: Session) -> bool:
     reads = notebook.plan.reads
     dynamic = reads & {"__import__", "importlib", "import_module", "sys", "exec", "eval"}
     has_own_modules = any(name.endswith(".py") for name in notebook.files)
-    return bool(dynamic) or has_own_modules or forbidden.partition(".")[0] in notebook.plan.modules | reads
+    return (
+        bool(dynamic)
+        or has_own_modules
+        or forbidden.partition(".")[0] in {name.partition(".")[0] for name in notebook.plan.imports} | reads
+    )

@@ -1,4 +1,4 @@
-"""Each job in a fork of its own, so that nothing passes from one student's judging to the next."""
+"""Judges in forked processes. One that dies costs only the job that it had."""
 
 import multiprocessing
 import os
@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 from eigengrade.judge.budget import Stopped
 
 Key = TypeVar("Key")
+Job = TypeVar("Job")
 Value = TypeVar("Value")
 
 JUDGING_SECONDS = 60
@@ -21,39 +22,51 @@ def all_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def in_forks(jobs: Iterable[tuple[Key, Callable[[], Value]]], at_once: int) -> Iterator[tuple[Key, Value | None]]:
-    """Yields results as they finish, and None for a fork that died. Takes a job only when there is room."""
-    running: dict[Any, tuple[Key, Any]] = {}
+def in_forks(
+    work: Callable[[Job], Value], jobs: Iterable[tuple[Key, Job]], at_once: int, state: Callable[[], object]
+) -> Iterator[tuple[Key, Value | None]]:
+    """Yields results as they finish, and None where a fork died. Takes a job only when there is room for it.
+
+    A fork takes another job only while `state()` is what it was at its start.
+    """
+    forks: dict[Any, Any] = {}
+    busy: dict[Any, Key] = {}
     pending = iter(jobs)
 
     def fill() -> None:
-        while len(running) < at_once and (job := next(pending, None)):
-            receiver, sender = _FORK.Pipe(duplex=False)
-            process = _FORK.Process(target=_work, args=(job[1], sender))
-            process.start()
-            sender.close()
-            running[receiver] = job[0], process
+        while len(busy) < at_once and (job := next(pending, None)):
+            if not (line := next(iter(forks.keys() - busy.keys()), None)):
+                line, theirs = _FORK.Pipe()
+                forks[line] = _FORK.Process(target=_serve, args=(work, state, theirs))
+                forks[line].start()
+                theirs.close()
+            busy[line] = job[0]
+            line.send(job[1])
+
+    def end(line: Any) -> None:
+        forks[line].kill()
+        forks.pop(line).join()
+        line.close()
 
     try:
         fill()
-        while running:
-            receiver: Any = wait(list(running))[0]
+        while busy:
+            line: Any = wait(list(busy))[0]
             try:
-                value = receiver.recv()
-            except EOFError:
-                value = None
-            key, process = running.pop(receiver)
-            receiver.close()
-            process.join()
+                value, reusable = line.recv()
+            except (EOFError, ConnectionError):
+                value, reusable = None, False
+            key = busy.pop(line)
+            if not reusable:
+                end(line)
             fill()
             yield key, value
     finally:
-        for _, process in running.values():
-            process.kill()
-            process.join()
+        for line in list(forks):
+            end(line)
 
 
-def _work(job: Callable[[], Any], sender: Connection) -> None:
+def _serve(work: Callable[[Any], Any], state: Callable[[], object], line: Connection) -> None:
     def end_with_parent() -> None:
         multiprocessing.parent_process().join()  # type: ignore[union-attr]
         os._exit(1)
@@ -62,8 +75,11 @@ def _work(job: Callable[[], Any], sender: Connection) -> None:
         raise Stopped("checking its result took too long")
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides, so no half-judged result is kept
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
     signal.signal(signal.SIGVTALRM, give_up)
-    signal.setitimer(signal.ITIMER_VIRTUAL, JUDGING_SECONDS, JUDGING_SECONDS)
     threading.Thread(target=end_with_parent, daemon=True).start()
-    sender.send(job())
-    os._exit(0)
+    at_start = state()
+    while True:
+        job = line.recv()
+        signal.setitimer(signal.ITIMER_VIRTUAL, JUDGING_SECONDS, JUDGING_SECONDS)
+        line.send((work(job), state() == at_start))

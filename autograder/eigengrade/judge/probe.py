@@ -45,7 +45,7 @@ UNCONFINED = "To grade without confinement, which is safe only if you trust ever
 
 
 def prove_confinement(site: Site, secrets: list[Path]) -> None:
-    notebook = Notebook(make_plan([Cell("cell 1", PROBE)], Rules()), {}, False, Budget(60))
+    notebook = Notebook(make_plan([Cell("cell 1", PROBE)], Rules()), {}, 0, Budget(60))
     session = Session(site, notebook)
     paths = [str(path.resolve()) for path in secrets if path.exists()]
     library = os.path.join(sysconfig.get_path("stdlib"), "os.py")

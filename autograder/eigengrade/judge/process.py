@@ -24,9 +24,9 @@ class SandboxUnavailable(Exception):
 
 
 class SandboxProcess:
-    def __init__(self, warm: WarmProcess, start: m.Start, full_stack: bool, given_bytes: int = 0) -> None:
+    def __init__(self, warm: WarmProcess, start: m.Start, tier: int, given_bytes: int = 0) -> None:
         self._start, self._disk_limit = start, (start.disk_mb << 20) + given_bytes
-        self._socket, self._lifeline = warm.fork(full_stack)
+        self._socket, self._lifeline = warm.fork(tier)
         try:
             if (pid := self._next_number()) is None:
                 raise SandboxUnavailable("the warm process has ended")

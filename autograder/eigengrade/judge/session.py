@@ -41,7 +41,7 @@ class Notebook:
 
     plan: Plan
     files: dict[str, bytes]
-    full_stack: bool
+    tier: int  # of the libraries that its sandboxes start with
     time: Budget
     problems: dict[Step, str] = field(default_factory=dict)
     fatal: set[Step] = field(default_factory=set)
@@ -146,7 +146,7 @@ class Session:
             plan.functions,
             list(self._borrowed),
         )
-        self._process = SandboxProcess(self.site.warm, start, self.notebook.full_stack, given)
+        self._process = SandboxProcess(self.site.warm, start, self.notebook.tier, given)
 
     def _furnish(self, folder: Path) -> int:
         """The assignment's files, then those of the student's that do not clash. Returns the bytes written."""

@@ -13,26 +13,39 @@ from pathlib import Path
 import eigengrade
 from eigengrade.threads import ONE_THREAD
 
-# What a sandbox starts with once its notebook needs more than NumPy. A fixed list, so that what one student
-# imports never changes what the next one finds.
-SCIENTIFIC_STACK = (
-    *("pandas", "scipy.linalg", "scipy.stats", "scipy.spatial", "matplotlib.pyplot"),
-    *("matplotlib.backends.backend_agg", "sklearn.decomposition", "sklearn.linear_model", "sklearn.pipeline"),
-    *("sklearn.model_selection", "sklearn.neighbors", "eigengrade.boundary.tables"),
+# A sandbox starts with the first tier that holds what its notebook imports, and with all earlier ones. The lists
+# are fixed, so that what one student imports never changes what the next one finds.
+TIERS = (
+    ("numpy", "otter"),
+    ("pandas", "scipy", "scipy.linalg", "eigengrade.boundary.tables"),
+    (
+        *("scipy.stats", "scipy.spatial", "matplotlib.pyplot", "matplotlib.backends.backend_agg", "IPython"),
+        *("sklearn.decomposition", "sklearn.linear_model", "sklearn.pipeline", "sklearn.neighbors"),
+    ),
 )
+
+
+def tier_for(modules: Iterable[str]) -> int:
+    def tier(module: str) -> int:
+        package = module.partition(".")[0]
+        if package in sys.stdlib_module_names or package in TIERS[0]:
+            return 0
+        return 1 if package == "pandas" or module == "scipy" or module.startswith("scipy.linalg") else 2
+
+    return max(map(tier, modules), default=0)
 
 
 class WarmProcess:
     """A new interpreter, not a fork of ours: it inherits neither our memory nor our environment."""
 
     def __init__(self, workspace: Path, public: Path, preload: Iterable[str], confined: bool) -> None:
-        pairs = [socket.socketpair(), socket.socketpair()]
+        pairs = [socket.socketpair() for _ in TIERS]
         self._controls = [ours for ours, _ in pairs]
         settings = {
             "mode": "auto" if confined else "none",
             "readable": [*library_folders(), str(public)],
             "controls": [theirs.fileno() for _, theirs in pairs],
-            "preload": [*SCIENTIFIC_STACK, *preload],
+            "tiers": [[], *TIERS[1:-1], [*TIERS[-1], *preload]],  # a sandbox has its own stand-in for Otter
             "workspace": str(workspace),
         }
         environment = {
@@ -47,6 +60,7 @@ class WarmProcess:
             "MATPLOTLIBRC": os.devnull,
             "IPYTHONDIR": str(workspace / "ipython"),
             "JOBLIB_MULTIPROCESSING": "0",
+            "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",  # fewer page faults in each fork
             "MALLOC_ARENA_MAX": "1",  # each further arena would reserve 64 MB of the memory limit
             **{name: os.environ[name] for name in ("LD_LIBRARY_PATH", "OPENBLAS_CORETYPE") if name in os.environ},
         }
@@ -62,12 +76,16 @@ class WarmProcess:
         for _, theirs in pairs:
             theirs.close()
 
-    def fork(self, full_stack: bool) -> tuple[socket.socket, socket.socket]:
+    def fork(self, tier: int) -> tuple[socket.socket, socket.socket]:
         """A new sandbox's channel and lifeline."""
         (channel, their_channel), (lifeline, their_lifeline) = socket.socketpair(), socket.socketpair()
         with their_channel, their_lifeline:
-            socket.send_fds(self._controls[full_stack], [b"!"], [their_channel.fileno(), their_lifeline.fileno()])
+            socket.send_fds(self._controls[tier], [b"!"], [their_channel.fileno(), their_lifeline.fileno()])
         return channel, lifeline
+
+    def load_everything(self) -> None:
+        """Ahead of need, for when a core would otherwise be idle."""
+        self._controls[-1].send(b"!")
 
     def close(self) -> None:
         for control in self._controls:

@@ -1,7 +1,6 @@
 """Deciding which of a notebook's statements run, and when each question is checked."""
 
 import re
-import sys
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import groupby
@@ -9,8 +8,6 @@ from itertools import groupby
 from eigengrade.program.cells import Cell, Step, steps
 from eigengrade.program.dependencies import needed_for
 from eigengrade.program.statements import ANY_NAME, parse_cell
-
-LEAN_MODULES = sys.stdlib_module_names | {"numpy", "otter"}
 
 
 @dataclass(frozen=True)
@@ -41,8 +38,8 @@ class Plan:
         return {name for step in self.steps for name in step.statement.reads}
 
     @cached_property
-    def modules(self) -> set[str]:
-        return {module for step in self.steps for module in step.statement.modules}
+    def imports(self) -> set[str]:
+        return {module for step in self.steps for module in step.statement.imports}
 
     def reach(self, names: list[str]) -> set[str]:
         """Names that these functions may call, directly or not."""

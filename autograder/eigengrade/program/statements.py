@@ -30,10 +30,14 @@ class Statement:
     binds: frozenset[str] = frozenset()
     reads: frozenset[str] = frozenset()  # at any time, so inside function bodies too
     reads_now: frozenset[str] = frozenset()
-    modules: frozenset[str] = frozenset()  # top-level packages imported anywhere in it
+    imports: frozenset[str] = frozenset()  # dotted names, imported anywhere in it
     checks: tuple[str, ...] = ()  # questions that it passes to `grader.check`
     blank: bool = False
     error: str = ""
+
+    @property
+    def modules(self) -> set[str]:
+        return {name.partition(".")[0] for name in self.imports}
 
 
 @functools.lru_cache(maxsize=4096)  # most of a class's cells are the handout's
@@ -105,7 +109,7 @@ def _analyse(node: ast.stmt, source: str, line: int) -> Statement:
     nodes = list(ast.walk(node))
     binds, reads, reads_now = _names(node, source)
     modules = {alias.name for n in nodes if isinstance(n, ast.Import) for alias in n.names}
-    modules |= {n.module or "" for n in nodes if isinstance(n, ast.ImportFrom)}
+    modules |= {f"{n.module or ''}.{a.name}" for n in nodes if isinstance(n, ast.ImportFrom) for a in n.names}
     if any(isinstance(n, ast.alias) and n.name == "*" for n in nodes):
         binds.add(ANY_NAME)
     if "get_ipython" in reads:  # a magic's code is a string, so take every word in it for a name
@@ -118,9 +122,8 @@ def _analyse(node: ast.stmt, source: str, line: int) -> Statement:
     else:
         kind = "definition" if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef) else "action"
     checks = tuple(filter(None, map(_checked_question, nodes))) if kind == "action" else ()
-    roots = frozenset(module.partition(".")[0] for module in modules)
     names = (frozenset(binds), frozenset(reads), frozenset(reads_now))
-    return Statement(line, source, kind, ast.dump(node), *names, roots, checks, is_blank(node))
+    return Statement(line, source, kind, ast.dump(node), *names, frozenset(modules), checks, is_blank(node))
 
 
 def _names(node: ast.stmt, source: str) -> tuple[set[str], set[str], set[str]]:

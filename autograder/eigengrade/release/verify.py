@@ -3,7 +3,6 @@
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
 from pathlib import Path
 
 import msgspec
@@ -96,7 +95,7 @@ def _record_mistakes(contents: Contents, grader: Grader, mistakes: list[Variant]
             examination.run_public()
             return public_symptoms(grader.autograder.test_of(mistake.answer), examination)
 
-    found = dict(in_forks(((mistake, partial(symptoms, mistake)) for mistake in mistakes), all_cores()))
+    found = dict(in_forks(symptoms, zip(mistakes, mistakes, strict=True), all_cores(), grader.autograder.state))
     for mistake in mistakes:
         others = [
             found[other] or [] for other in mistakes if other.answer == mistake.answer and other.hint != mistake.hint

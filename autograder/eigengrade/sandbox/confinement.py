@@ -11,7 +11,6 @@ from contextlib import suppress
 from pathlib import Path
 
 import nono_py
-import psutil
 
 from eigengrade.boundary.messages import Start
 from eigengrade.files import remove_tree
@@ -76,9 +75,9 @@ class Confinement:
         }
         if sys.platform == "linux":
             # Relative, because the libraries map far more than they use.
-            limits[resource.RLIMIT_AS] = psutil.Process().memory_info().vms + (start.memory_mb << 20)
+            limits[resource.RLIMIT_AS] = _address_space() + (start.memory_mb << 20)
             with suppress(OSError):
-                Path("/proc/self/oom_score_adj").write_text("1000")  # in a full container, the judge survives
+                Path("/proc/self/oom_score_adj").write_bytes(b"1000")  # in a full container, the judge survives
         elif self.mode != "none":
             limits[resource.RLIMIT_NPROC] = 0
         for limit, value in limits.items():
@@ -113,6 +112,11 @@ class Confinement:
         header = (ctypes.c_uint32 * 2)(0x20080522, 0)  # version 3, this process
         if self._libc.capset(header, (ctypes.c_uint32 * 6)()):
             raise OSError(ctypes.get_errno(), "cannot drop capabilities")
+
+
+def _address_space() -> int:
+    with open("/proc/self/statm", "rb") as sizes:
+        return int(sizes.read().split()[0]) * resource.getpagesize()
 
 
 def _user_for(pid: int) -> int:

@@ -1,7 +1,6 @@
 """One sandbox's life: confine itself, then do what the judge asks until it is killed."""
 
 import builtins
-import copy
 import inspect
 import os
 import random
@@ -84,7 +83,6 @@ class Runner:
                     return m.Missing(), None
                 return (m.Function(), None) if callable(self._names[name]) else (m.Done(), self._names[name])
             case m.Call():
-                self._restore_functions()
                 return self._call(request, *value)
             case m.Doctest(sources):
                 names = dict(self._names)  # as in doctest, what a case binds is gone afterwards
@@ -120,7 +118,7 @@ class Runner:
     def _call(self, request: m.Call, args: list[Any], kwargs: dict[str, Any]) -> Answer:
         function = self._names[request.name]
         arguments = by_key(args, kwargs)
-        before = copy.deepcopy(arguments) if request.report_changes else {}
+        before = {key: _frozen(value) for key, value in arguments.items() if request.report_changes}
         result, peak = None, 0
         try:
             with watch() if request.forbidden else nullcontext([]) as entries:
@@ -133,7 +131,7 @@ class Runner:
                 raise
         if name := forbidden_call(entries, request.forbidden):
             return m.Refused(forbidden=name), None
-        changed = {key: arguments[key] for key in before if _frozen(before[key]) != _frozen(arguments[key])}
+        changed = {key: arguments[key] for key in before if before[key] != _frozen(arguments[key])}
         return m.Done(peak), (result, changed)
 
     def _borrow(self, name: str) -> Callable[..., Any]:

@@ -1,9 +1,11 @@
 """The system calls that computing needs. All others fail: sockets, processes, signals, mounts, and the rest."""
 
+import ctypes
 import errno
 import fcntl
 import os
 import socket
+import tempfile
 import termios
 
 import pyseccomp as seccomp
@@ -27,6 +29,7 @@ ALLOWED = """
 IGNORED = ("chmod", "fchmod", "fchmodat", "utimensat", "umask")
 
 CLONE_THREAD = 0x10000
+PR_SET_SECCOMP, PR_SET_NO_NEW_PRIVS, SECCOMP_MODE_FILTER = 22, 38, 2
 FCNTL_COMMANDS = (
     *(fcntl.F_DUPFD, fcntl.F_DUPFD_CLOEXEC, fcntl.F_GETFD, fcntl.F_SETFD, fcntl.F_GETFL, fcntl.F_SETFL),
     *(fcntl.F_GETLK, fcntl.F_SETLK, fcntl.F_SETLKW),  # not F_SETOWN, which would send signals
@@ -60,8 +63,24 @@ def _filter() -> seccomp.SyscallFilter:
     return rules
 
 
-_RULES = _filter()
+class _Program(ctypes.Structure):
+    _fields_ = (("length", ctypes.c_ushort), ("instructions", ctypes.c_char_p))
+
+
+def _compile() -> _Program:
+    """Once, in the warm process, since compiling takes longer than loading."""
+    with tempfile.TemporaryFile() as file:
+        _filter().export_bpf(file)
+        file.seek(0)
+        instructions = file.read()
+    return _Program(len(instructions) // 8, instructions)
+
+
+_PROGRAM = _compile()
+_LIBC = ctypes.CDLL(None, use_errno=True)
 
 
 def load_filter() -> None:
-    _RULES.load()
+    no_new_privileges = _LIBC.prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
+    if no_new_privileges or _LIBC.prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, ctypes.byref(_PROGRAM), 0, 0):
+        raise OSError(ctypes.get_errno(), "cannot load a seccomp filter")

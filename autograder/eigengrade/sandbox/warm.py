@@ -28,29 +28,34 @@ NUMBER = struct.Struct("<q")
 
 
 def main() -> None:
-    """Serves two control sockets: one with NumPy alone, and one with the whole scientific stack."""
     settings = json.loads(sys.argv[1])
     confinement = Confinement(settings["mode"], settings["readable"])
-    lean, full = (socket.socket(fileno=fd) for fd in settings["controls"])
     warnings.simplefilter("ignore")
-    np.linalg.eigh(np.ones((300, 300)) @ np.ones((300, 300)))  # BLAS maps its buffers on first use
-    if not (twin := os.fork()):
-        lean.close()
-        if full.recv(1, socket.MSG_PEEK):  # only once someone needs it
-            for module in settings["preload"]:
-                with suppress(Exception):
-                    importlib.import_module(module)
-            shell.start_ipython()
-            serve(full, confinement)
-        os._exit(0)
-    full.close()
-    serve(lean, confinement)
-    os.waitpid(twin, 0)
+    np.linalg.eigh(np.ones((100, 100)) @ np.ones((100, 100)))  # BLAS maps its buffers on first use
+    _serve_tiers([socket.socket(fileno=fd) for fd in settings["controls"]], settings["tiers"], confinement)
     remove_tree(settings["workspace"])  # done here, because the grader may have been killed
     os._exit(0)
 
 
-def serve(control: socket.socket, confinement: Confinement) -> None:
+def _serve_tiers(controls: list[socket.socket], tiers: list[list[str]], confinement: Confinement) -> None:
+    """Serve the first tier of libraries. A fork serves the next ones, and loads them only once they are asked for."""
+    for module in tiers[0]:
+        with suppress(Exception):
+            importlib.import_module(module)
+    if "IPython" in tiers[0]:
+        shell.start_ipython()
+    if not (following := os.fork()):
+        controls[0].close()
+        if controls[1:] and any(c.recv(1, socket.MSG_PEEK) for c in select.select(controls[1:], [], [])[0]):
+            _serve_tiers(controls[1:], tiers[1:], confinement)
+        os._exit(0)
+    for control in controls[1:]:
+        control.close()
+    _serve(controls[0], confinement)
+    os.waitpid(following, 0)
+
+
+def _serve(control: socket.socket, confinement: Confinement) -> None:
     prepare_to_fork()
     sandboxes: dict[socket.socket, int] = {}
     listening = [control]
@@ -58,14 +63,14 @@ def serve(control: socket.socket, confinement: Confinement) -> None:
         for ready in select.select([*listening, *sandboxes], [], [])[0]:
             if ready is not control:
                 _end(ready, sandboxes.pop(ready), confinement)
-            elif fds := socket.recv_fds(control, 1, 2)[1]:
+            elif not (request := socket.recv_fds(control, 1, 2))[0]:
+                listening = []
+            elif fds := request[1]:  # without any, the judge only wanted the libraries loaded
                 if not (pid := os.fork()):
                     _become_sandbox(fds[0], confinement)
                 os.close(fds[0])
                 sandboxes[lifeline := socket.socket(fileno=fds[1])] = pid
                 _tell(lifeline, pid)
-            else:
-                listening = []
 
 
 def _become_sandbox(channel: int, confinement: Confinement) -> NoReturn:
