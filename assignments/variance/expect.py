@@ -33,7 +33,7 @@ def patients(shift: int = 0) -> tuple[np.ndarray, np.ndarray]:
 def along_a_line() -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Ten training rows with one positive label, and test rows on both sides of the boundary."""
     direction = np.arange(1.0, 5)
-    new = [0, 3, 6, 8, 9, 9.6, 10.6, 11, 12, 14, 17, 20]
+    new = [0, 3, 6, 8, 9, 9.4, 10.6, 11, 12, 14, 17, 20]
     return np.outer(np.arange(10), direction), np.arange(10) // 9, np.outer(new, direction)
 
 

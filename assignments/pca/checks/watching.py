@@ -43,6 +43,11 @@ def forbidden_call(entries: list[Any], forbidden: list[str]) -> str:
     return ""
 
 
+def can_watch(target: Any) -> bool:
+    """Not so for what is compiled through and through, such as `np.dot` and ufuncs."""
+    return inspect.isbuiltin(target) and not hasattr(target, "__wrapped__") or any(_code_of(target))
+
+
 def forbidden_failure(name: str) -> Failure:
     return Failure(f"Your answer calls {name}, which this question does not allow.", f"calls {name}")
 

@@ -16,7 +16,7 @@ def test_two_clusters(sample):
 
     def sized(share):
         d = int(784 * share)
-        return (noise(1, 100, 10), np.eye(d), np.zeros(d), int(1000 * share), seeded())
+        return (noise(1, 100, 10), np.eye(d), np.zeros(d), int(400 * share), seeded())
     warn_if_slow(sample, sized)
 
 @test_case(points=0, hidden=False)

@@ -36,7 +36,9 @@ def array(value: Any, shape: tuple[int, ...], name: str = "the result", *, fixed
             f"{name} has shape {values.shape}",
             values if fixed else None,
         )
-    if not np.isfinite(largest(values)):
+    with np.errstate(all="ignore"):
+        finite = np.isfinite(values.sum()) or np.isfinite(values).all()  # the sum is quicker, but may overflow
+    if not finite:
         index = _first(~np.isfinite(values))
         raise Failure(
             f"Expected {name} to be finite, but {_entry(index)} is {values[index]}.",
@@ -56,6 +58,9 @@ def close(
 ) -> None:
     """Every |actual - expected| <= tolerance * scale. The scale defaults to the largest |expected|."""
     wanted = np.asarray(expected, dtype=float)
+    usual = type(actual) is np.ndarray and actual.dtype == float and actual.shape == wanted.shape
+    if usual and _within(actual, wanted, tolerance, scale):
+        return
     values = array(actual, wanted.shape, name, fixed=True)
     _compare(values, wanted, name, tolerance, scale, evidence=values)
 
@@ -88,10 +93,19 @@ def largest(values: np.ndarray) -> float:
     return max(float(values.max(initial=0)), -float(values.min(initial=0)))
 
 
-def in_blocks(*arrays: np.ndarray) -> Iterator[tuple[np.ndarray, ...]]:
+def _in_blocks(*arrays: np.ndarray) -> Iterator[tuple[np.ndarray, ...]]:
     """The same few rows of each array at a time, so that temporary results stay in the processor's cache."""
     rows = max(BLOCK * len(arrays[0]) // max(arrays[0].size, 1), 1)
     return (tuple(array[start : start + rows] for array in arrays) for start in range(0, len(arrays[0]), rows))
+
+
+def _within(values: np.ndarray, wanted: np.ndarray, tolerance: float, scale: float | None) -> bool:
+    """False for anything that is not finite. Exact equality, which is common, is the quickest to see."""
+    if (values == wanted).all():
+        return True
+    allowed = tolerance * (largest(wanted) if scale is None else scale)
+    with np.errstate(all="ignore"):
+        return all(largest(a - b) <= allowed for a, b in _in_blocks(np.atleast_1d(values), np.atleast_1d(wanted)))
 
 
 def _compare(
@@ -102,10 +116,10 @@ def _compare(
     scale: float | None,
     evidence: np.ndarray,
 ) -> None:
+    if _within(values, wanted, tolerance, scale):
+        return
     allowed = tolerance * (largest(wanted) if scale is None else scale)
     with np.errstate(over="ignore"):
-        if all(largest(a - b) <= allowed for a, b in in_blocks(np.atleast_1d(values), np.atleast_1d(wanted))):
-            return
         error = np.abs(values - wanted)
     index = _first(error == error.max())
     digits = 6 if error[index] > 1e-4 * abs(wanted[index]) else 14

@@ -23,7 +23,7 @@ speed_estimates: ContextVar[list[Estimate] | None] = ContextVar("speed_estimates
 
 def seeded(stream: int = 0) -> np.random.Generator:
     """The same generator in every grading run. `eigengrade audit` varies it, to show that no verdict is luck."""
-    return np.random.default_rng([int(os.environ.get(SEED_VARIABLE, 0)), stream])
+    return np.random.default_rng(int(os.environ.get(SEED_VARIABLE, 0)) * 2**16 + stream)
 
 
 def call(answer: Callable[..., Any], *args: Any) -> Any:

@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from .arrays import array, in_blocks, largest
+from .arrays import array, largest
 from .failures import Failure
 
 RISK = 1e-9
@@ -61,12 +61,15 @@ def drawn_from_gaussian(
     with np.errstate(all="ignore"):
         offset = np.broadcast_to(offset, len(basis))
         scores = basis.T @ rows.T - (offset @ basis)[:, None]  # one row for each coordinate, as from here on
-        _lie_in_span(rows, scores.T, basis, offset, name)
+        _lie_in_span(rows, scores, basis, offset, name)
         variances, axes = np.linalg.eigh(covariance)
         white = (axes / np.sqrt(variances)) @ axes.T @ (scores - mean[:, None])
         flaws = list(takewhile(bool, (_flaw(white / math.sqrt(scale), risk) for scale in scales)))
         if len(flaws) < len(scales):
-            return
+            # Noise that was clipped piles up along the axes of its factor: symmetric, spectral or triangular.
+            if not any(map(_piled_up, (white, axes.T @ white, scores / np.sqrt(np.diag(covariance))[:, None]))):
+                return
+            flaws = ["edge"]
         evidence = np.concatenate([white.mean(axis=1), _covariance(white).ravel()])
         slack = 8 * max(1.0, largest(evidence[len(mean) :])) / math.sqrt(count)
         seen = {
@@ -74,6 +77,7 @@ def drawn_from_gaussian(
             "covariance": f"the covariance\n{_show(covariance)}\nbut it is\n{_show(_covariance(scores))}",
             "repeats": f"{count:,} different rows, but only {len(np.unique(white[0])):,} differ",
             "balance": "independent rows, but their mean is more exact than chance allows",
+            "edge": "a Gaussian's tails, but several stop at exactly the same extreme value",
             "order": "independent rows, but the first half differs from the second",
             "shape": "a Gaussian's bell shape. The mean and covariance are right, but the shape is not",
         }[flaws[0]]
@@ -87,9 +91,10 @@ def drawn_from_gaussian(
 
 
 def _lie_in_span(rows: np.ndarray, scores: np.ndarray, basis: np.ndarray, offset: Any, name: str) -> None:
-    allowed = 1e-6 * largest(rows)  # a factor of a singular covariance is only this exact
-    if not all(largest(z @ basis.T + offset - x) <= allowed for x, z in in_blocks(rows, scores)):
-        outside = scores @ basis.T + offset - rows
+    outside = np.column_stack([basis, offset]) @ np.vstack([scores, np.ones(len(rows))])
+    outside -= rows.T
+    if not largest(outside) <= 1e-6 * largest(rows):  # a factor of a singular covariance is only this exact
+        outside = outside.T
         evidence = np.concatenate([outside.mean(axis=0), outside.std(axis=0)])
         raise Failure(
             f"Expected {name} to lie in the plane that the components span through the mean, "
@@ -103,9 +108,7 @@ def _lie_in_span(rows: np.ndarray, scores: np.ndarray, basis: np.ndarray, offset
 def _flaw(white: np.ndarray, risk: float) -> str:
     """The first way in which the columns are not independent standard normal vectors, if any."""
     k, n = white.shape
-    first, second = white[:-1], white[1:]
-    lines = np.concatenate([white, (first + second) / math.sqrt(2), (first - second) / math.sqrt(2)])
-    t = math.log(2 * (4 + k * k + (len(lines) + k - 1) * len(LEVELS)) / risk)
+    t = math.log(2 * (4 + k * k + (4 * k - 3) * len(LEVELS)) / risk)
 
     def off(squares: Any, degrees: int, two_sided: bool = True) -> bool:
         """Laurent and Massart's bounds for chi-squared sums."""
@@ -114,7 +117,7 @@ def _flaw(white: np.ndarray, risk: float) -> str:
         return not np.all((low <= squares) & (squares <= degrees + spread + 2 * t))
 
     # Two equal float64 draws are rare enough; two such pairs are far rarer than the risk.
-    if n - 1 > len(np.unique(white[0])):
+    if n - 1 > 1 + np.count_nonzero(np.diff(np.sort(white[0]))):
         return "repeats"
     moments = n * _covariance(white)
     i, j = np.triu_indices(k, 1)
@@ -129,8 +132,19 @@ def _flaw(white: np.ndarray, risk: float) -> str:
         return "balance"
     if n > 1 and off(n // 2 * (white[:, : n // 2].mean(axis=1) ** 2).sum(), k, two_sided=False):
         return "order"
-    shares = [_shares_below(lines, NORMAL_QUANTILES), _shares_below(first**2 + second**2, RADIUS_QUANTILES)]
+    coarse = white.astype(np.float32)  # plenty for counting, and twice as quick
+    first, second = coarse[:-1], coarse[1:]
+    shares = [
+        _shares_below(coarse, NORMAL_QUANTILES),
+        *(_shares_below(diagonal, math.sqrt(2) * NORMAL_QUANTILES) for diagonal in (first + second, first - second)),
+        _shares_below(first**2 + second**2, RADIUS_QUANTILES),
+    ]
     return "shape" if _implausible(np.concatenate(shares), n, t) else ""
+
+
+def _piled_up(lines: np.ndarray) -> bool:
+    """Five normal draws within 1e-8 of the largest have a probability below 1e-28."""
+    return any(np.count_nonzero(line > line.max() - 1e-8) >= 5 for line in lines)
 
 
 def _covariance(coordinates: np.ndarray) -> np.ndarray:
@@ -139,7 +153,7 @@ def _covariance(coordinates: np.ndarray) -> np.ndarray:
 
 
 def _shares_below(lines: np.ndarray, cuts: np.ndarray) -> np.ndarray:
-    counts = [[np.count_nonzero(line < cut) for cut in cuts] for line in lines]
+    counts = [[np.count_nonzero(line < cut) for cut in cuts.tolist()] for line in lines]
     return np.reshape(counts, (-1, len(cuts))) / lines.shape[1]
 
 

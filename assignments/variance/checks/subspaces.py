@@ -13,8 +13,11 @@ TOLERANCE = 1e-8
 
 def orthonormal(actual: Any, shape: tuple[int, int], name: str = "V", *, tolerance: float = TOLERANCE) -> None:
     """Every entry of VᵀV - I is within the tolerance."""
-    V = array(actual, shape, name)
-    if spot := _worst_entry(lambda x: V.T @ (V @ x) - x, shape[1], tolerance):
+    _orthonormal(array(actual, shape, name), name, tolerance)
+
+
+def _orthonormal(V: np.ndarray, name: str, tolerance: float) -> None:
+    if spot := _worst_entry(lambda x: V.T @ (V @ x) - x, V.shape[1], tolerance):
         i, j = sorted(spot)
         if i == j:
             message = f"Expected column {j} of {name} to have length 1, but it has {np.linalg.norm(V[:, j]):.10g}."
@@ -39,15 +42,16 @@ def same_subspaces(
     """
     E, values = np.asarray(expected, dtype=float), np.asarray(eigenvalues, dtype=float)[:, None]
     V = array(actual, E.shape, name)
-    orthonormal(V, V.shape, name, tolerance=tolerance)
+    _orthonormal(V, name, tolerance)
 
     def residual(x: np.ndarray) -> np.ndarray:
-        return E @ (values * (E.T @ (V @ x))) - V @ (values * x)
+        plain, weighted = np.hsplit(V @ np.hstack([x, values * x]), 2)
+        if len(E) > len(values):  # the eigenvectors that were left out have the eigenvalue 0
+            return E @ (values * (E.T @ plain)) - weighted
+        plain, weighted = np.hsplit(E.T @ np.hstack([plain, weighted]), 2)
+        return values * plain - weighted
 
-    def overlap(x: np.ndarray) -> np.ndarray:
-        return E.T @ residual(x) if len(E) == len(values) else residual(x)
-
-    if spot := _worst_entry(overlap, len(values), tolerance * largest(values)):
+    if spot := _worst_entry(residual, len(values), tolerance * largest(values)):
         j = spot[1]
         message = f"Expected column {j} of {name} to be an eigenvector for the eigenvalue {values[j, 0]:.6g}."
         if len(E) <= 6:

@@ -17,11 +17,11 @@ def test_both_signs(party_agreement):
 
 @test_case(points=0, hidden=False)
 def test_roster(party_agreement):
-    """A roster that lacks two members, lists a stranger and has an independent; nothing is modified"""
+    """A roster that lacks two members, lists a stranger and has a third party; nothing is modified"""
     import pandas as pd
     from checks import close, unchanged
     scores = pd.Series([1.0, 2, -1, -2, 0.5, -3, 4], list('ABCDEFG'))
-    parties = pd.Series(['Democrat', 'Democrat', 'Republican', 'Independent', 'Republican', 'Democrat'], list('ABCDEZ'))
+    parties = pd.Series(['Democrat', 'Democrat', 'Republican', 'Republican-Liberal', 'Republican', 'Independent'], list('ABCDEZ'))
     close(unchanged(party_agreement, scores=scores, parties=parties), 3 / 5, 'the share')
 
 @test_case(points=0, hidden=False)

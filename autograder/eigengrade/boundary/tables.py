@@ -20,6 +20,8 @@ def take_apart(value: Any) -> tuple[Any, ...] | None:
         return ("multi", [value.get_level_values(level) for level in range(value.nlevels)])
     if isinstance(value, pd.RangeIndex):
         return ("range", value.name, range(value.start, value.stop, value.step))
+    if isinstance(value, pd.IntervalIndex):
+        return ("intervals", value.left, value.right, value.closed, value.name)
     if isinstance(value, pd.Index):
         return ("index", value.name, _column(value))
     if isinstance(value, pd.Timestamp):
@@ -48,6 +50,8 @@ def build(kind: str, *parts: Any) -> Any:
         case "index", [name, column]:
             series = _series(column, len(column[1]))
             return pd.Index(series, dtype=series.dtype, name=name, tupleize_cols=False)
+        case "intervals", [pd.Index() as left, pd.Index() as right, str(closed), name]:
+            return pd.IntervalIndex.from_arrays(left, right, closed, name)
         case "timestamp", [str(text)]:
             return pd.Timestamp(text)
         case "interval", [left, right, str(closed)]:

@@ -48,7 +48,11 @@ RECORDS: dict[str, tuple[Any, Any, Any]] = {
     "range": (range, lambda r: (r.start, r.stop, r.step), lambda *parts: _short(range(*parts))),
     "fraction": (Fraction, lambda f: (f.numerator, f.denominator), lambda top, bottom: Fraction(top, bottom)),
     "decimal": (Decimal, lambda d: (str(d),), lambda text: Decimal(str(text))),
-    "datetime": (datetime, lambda d: (d.isoformat(),), datetime.fromisoformat),
+    "datetime": (
+        datetime,
+        lambda d: (d.isoformat(), d.fold),
+        lambda t, fold: datetime.fromisoformat(t).replace(fold=fold),
+    ),
     "date": (date, lambda d: (d.isoformat(),), date.fromisoformat),
     "timedelta": (timedelta, lambda d: (d.days, d.seconds, d.microseconds), timedelta),
     "generator": (np.random.Generator, generators.take_apart, generators.build),

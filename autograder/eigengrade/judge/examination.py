@@ -10,7 +10,7 @@ from eigengrade.judge import inside, outside
 from eigengrade.judge.autograder import Autograder, Test
 from eigengrade.judge.budget import Budget, Stopped
 from eigengrade.judge.session import Notebook, Session, Site
-from eigengrade.judge.warm import tier_for
+from eigengrade.judge.warm import TIERS, tier_for
 from eigengrade.program.cells import Cell
 from eigengrade.program.plan import Plan, make_plan
 
@@ -124,6 +124,8 @@ class Examination(ExitStack):
 
     def _notebook(self, plan: Plan, files: dict[str, bytes]) -> Notebook:
         tier = tier_for(plan.imports | self._solution.imports)
+        if tier and not self._autograder.rules.skip_demonstrations:
+            tier = len(TIERS) - 1  # pandas loads Matplotlib by itself when a cell draws
         return Notebook(plan, files, tier, Budget(self._site.limits.total_seconds))
 
     def _open(self, notebook: Notebook) -> Session:

@@ -24,7 +24,6 @@ from eigengrade.judge.probe import prove_confinement
 from eigengrade.judge.scoring import examine
 from eigengrade.judge.session import Site
 from eigengrade.judge.warm import WarmProcess
-from eigengrade.program.cells import steps
 from eigengrade.program.plan import make_plan
 from eigengrade.results import Result, fault, refusal
 
@@ -105,14 +104,12 @@ def open_grader(
         else:
             unpack(source, private)
         manifest = read_manifest(private)
-        imports = [step.statement for step in steps(manifest.solution) if step.statement.kind == "import"]
-        preload = sorted({module for statement in imports for module in statement.modules} - {"otter"})
+        preload = require_packages(private, manifest, manifest.name or source.name)
         warm = WarmProcess(workspace, public, preload, confined)  # it loads its libraries while we load the tests
         stack.callback(warm.close)
 
         autograder = Autograder(private, manifest, source.name)
         stack.callback(autograder.forget_modules)
-        require_packages(autograder)
         _publish(autograder, public)
         site = Site(
             warm,

@@ -4,12 +4,13 @@ import importlib.metadata
 import importlib.util
 import re
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
 
 import yaml
 
 from eigengrade.errors import UserError
-from eigengrade.judge.autograder import Autograder
+from eigengrade.judge.manifest import Manifest
 from eigengrade.program.cells import steps
 
 # Listed or imported, but not needed for grading: Otter, editors, and Colab's set-up.
@@ -17,19 +18,22 @@ SUPPLIED = {"otter-grader", "jupyter", "jupyterlab", "notebook", "google"}
 CONDA_TOOLS = re.compile(r"(python|pip|jupyter_server|nb_conda_kernels)\b(?!-)")  # Otter lists these for itself
 
 
-def require_packages(autograder: Autograder) -> None:
-    manifest = autograder.manifest
-    names = package_names(manifest.packages or _otter_requirements(autograder))
-    missing = [name for name in names if name not in SUPPLIED and not _installed(name)]
-    own = {name.partition("/")[0].removesuffix(".py") for name in (*autograder.all_files, *manifest.solution_files)}
+def require_packages(source: Path, manifest: Manifest, label: str) -> list[str]:
+    """Returns the modules that students are likely to import, which are worth loading once for everyone."""
+    names = [name for name in package_names(manifest.packages or _otter_requirements(source)) if name not in SUPPLIED]
+    own = {path.stem for path in source.glob("files/*")} | {
+        Path(name).parts[0].removesuffix(".py") for name in manifest.solution_files
+    }
     imports = [step.statement for step in steps(manifest.solution) if step.statement.kind == "import"]
-    modules = {module for statement in imports for module in statement.modules} - own - SUPPLIED - {""}
+    modules = {module for statement in imports for module in statement.modules} - own - SUPPLIED - {"", "otter"}
+    missing = [name for name in names if not _installed(name)]
     missing += sorted(module for module in modules - set(missing) if not importlib.util.find_spec(module))
     if missing:
         raise UserError(
-            f"{autograder.name} needs packages that are not installed here: {', '.join(missing)}. "
+            f"{label} needs packages that are not installed here: {', '.join(missing)}. "
             "Install them beside eigengrade and run this again. Nobody was graded."
         )
+    return sorted((modules or {name.replace("-", "_") for name in names}) - own - {"ipykernel"})
 
 
 def package_names(requirements: Iterable[str]) -> list[str]:
@@ -38,8 +42,8 @@ def package_names(requirements: Iterable[str]) -> list[str]:
     return [re.sub(r"[_.]", "-", match[0].lower()) for match in matches if match]
 
 
-def _otter_requirements(autograder: Autograder) -> list[str]:
-    path = autograder.source / "environment.yml"
+def _otter_requirements(source: Path) -> list[str]:
+    path = source / "environment.yml"
     return environment_packages(yaml.safe_load(path.read_bytes())) if path.exists() else []
 
 

@@ -28,7 +28,7 @@ def steps(cells: Iterable[Cell]) -> Iterator[Step]:
         if cell.is_code:
             yield from (Step(cell.place, statement) for statement in parse_cell(cell.source))
         if cell.checks:
-            yield Step(cell.place, Statement(1, "pass", "action", checks=tuple(cell.checks)))
+            yield Step(f"after {cell.place}", Statement(1, "pass", "action", checks=tuple(cell.checks)))
 
 
 def shapes(cells: Iterable[Cell]) -> frozenset[str]:

@@ -1,6 +1,8 @@
 """Building one assignment, step by step."""
 
+import builtins
 import json
+import pkgutil
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,6 +10,7 @@ import msgspec
 
 from eigengrade import files
 from eigengrade.checks.diagnosis import GUIDE
+from eigengrade.checks.watching import can_watch
 from eigengrade.course import Course
 from eigengrade.judge.autograder import inside_warning
 from eigengrade.release.contents import Contents, gather, imports, notebook_bytes, tests_import
@@ -41,9 +44,7 @@ def prepare(course: Course, master: Path, name: str, confined: bool = True) -> R
     mistakes, alternatives = (read_variants(master.with_name(file), functions) for file in (MISTAKES, ALTERNATIVES))
     _check_for_leaks(contents, warn=False)  # first, since a leak would otherwise show up as a blank that scores
     verify(contents, mistakes, confined)
-    for question in contents.settings.forbid:
-        if question not in manifest.questions or manifest.questions[question].mode == "inside":
-            raise contents.master.error("[forbid] works only with exception-based tests on plain values.", question)
+    _check_forbidden_names(contents)
     _add_guide(contents)
     _check_for_leaks(contents, warn=True)  # again, for the hints
     contents.warnings += inside_warning([name for name, spec in manifest.questions.items() if spec.mode == "inside"])
@@ -82,6 +83,23 @@ def _add_reference(contents: Contents) -> None:
     if wanted and "reference.py" not in {*contents.public, *contents.private}:
         contents.private["reference.py"] = reference_module(contents)
         contents.manifest.reference_files = ["reference.py"]
+
+
+def _check_forbidden_names(contents: Contents) -> None:
+    """A rule that could never apply would be worse than none."""
+    specs = contents.manifest.questions
+    for question, names in contents.settings.forbid.items():
+        if question not in specs or specs[question].mode == "inside":
+            raise contents.master.error("[forbid] works only with exception-based tests on plain values.", question)
+        for name in names:
+            try:
+                target = pkgutil.resolve_name(f"builtins.{name}" if hasattr(builtins, name) else name)
+            except (ImportError, AttributeError, ValueError):
+                raise contents.master.error(
+                    f"[forbid] lists {name}, which does not exist. Give its full name.", question
+                ) from None
+            if not can_watch(target):
+                raise contents.master.error(f"[forbid] lists {name}, whose calls cannot be seen. Remove it.", question)
 
 
 def _add_guide(contents: Contents) -> None:

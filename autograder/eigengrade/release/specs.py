@@ -1,5 +1,6 @@
 """Working out from the solution how each question can be graded."""
 
+import re
 import tempfile
 from pathlib import Path
 
@@ -12,6 +13,12 @@ from eigengrade.program.cells import Step, steps
 from eigengrade.program.dependencies import needed_for, source_of
 from eigengrade.program.statements import ANY_NAME
 from eigengrade.release.contents import Contents
+
+# A test that may execute what the student returns, as Python, SQL or a pickle, must not run in the judge.
+RUNS_TEXT = re.compile(
+    r"\b(eval|exec|execute\w*|read_sql\w*|sql|query|sympify|parse_expr|import_module|__import__|system|popen)\("
+    r"|\b(pickle|dill|joblib|subprocess)\b"
+)
 
 
 def first_specs(contents: Contents) -> dict[str, Spec]:
@@ -54,7 +61,8 @@ def _spec(contents: Contents, question: str, cases: list, solution: list[Step]) 
             spec.answers.append(name)
     own_cells = {f"cell {cell.number}" for cell in contents.master.block(question, "solution")}
     spec.answers.sort(key=lambda name: not any(step.place in own_cells for step in binders[name]))
-    if "env" not in binders and spec.answers:
+    runs_text = RUNS_TEXT.search(contents.views.tests[f"{question}.py"].decode())
+    if "env" not in binders and spec.answers and not runs_text:
         defined_once = all([s.statement.kind for s in binders[name]] == ["definition"] for name in spec.answers)
         spec.mode = "function" if defined_once else "value"
     return spec

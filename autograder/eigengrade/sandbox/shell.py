@@ -45,6 +45,7 @@ class Output(io.TextIOBase):
 class Shell:
     def __init__(self, folder: str, output_mb: int) -> None:
         self._folder = folder
+        self._place = ""
         self._flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
         self.output = sys.stdout = Output(output_mb)
         sys.stderr = Output(output_mb)
@@ -57,6 +58,9 @@ class Shell:
         sys.path.insert(next(i for i, path in enumerate(sys.path) if path.endswith("-packages")), folder)
 
     def run(self, place: str, line: int, source: str) -> None:
+        if place != self._place:
+            self._place = place
+            close_figures()
         lines = linecache.getlines(place) if place in linecache.cache else []
         lines += ["\n"] * (line - 1 - len(lines))
         lines[line - 1 : line + source.count("\n")] = [f"{text}\n" for text in source.split("\n")]
@@ -76,6 +80,12 @@ class Shell:
         shell = start_ipython()
         shell.user_module, shell.user_ns = sys.modules["__main__"], self.names
         return shell
+
+
+def close_figures() -> None:
+    """As Jupyter does after each cell and at `plt.show()`, so that the next plot starts on new axes."""
+    if pyplot := sys.modules.get("matplotlib.pyplot"):
+        pyplot.close("all")
 
 
 @functools.cache

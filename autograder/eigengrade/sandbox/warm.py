@@ -6,6 +6,7 @@ is killed and its exit status goes out.
 """
 
 import importlib
+import io
 import json
 import os
 import select
@@ -13,8 +14,7 @@ import signal
 import socket
 import struct
 import sys
-import warnings
-from contextlib import suppress
+from contextlib import redirect_stderr, suppress
 from typing import NoReturn
 
 import numpy as np
@@ -30,7 +30,6 @@ NUMBER = struct.Struct("<q")
 def main() -> None:
     settings = json.loads(sys.argv[1])
     confinement = Confinement(settings["mode"], settings["readable"])
-    warnings.simplefilter("ignore")
     np.linalg.eigh(np.ones((100, 100)) @ np.ones((100, 100)))  # BLAS maps its buffers on first use
     _serve_tiers([socket.socket(fileno=fd) for fd in settings["controls"]], settings["tiers"], confinement)
     remove_tree(settings["workspace"])  # done here, because the grader may have been killed
@@ -40,10 +39,12 @@ def main() -> None:
 def _serve_tiers(controls: list[socket.socket], tiers: list[list[str]], confinement: Confinement) -> None:
     """Serve the first tier of libraries. A fork serves the next ones, and loads them only once they are asked for."""
     for module in tiers[0]:
-        with suppress(Exception):
+        with suppress(Exception), redirect_stderr(io.StringIO()):
             importlib.import_module(module)
     if "IPython" in tiers[0]:
         shell.start_ipython()
+    if pyplot := sys.modules.get("matplotlib.pyplot"):
+        vars(pyplot)["show"] = lambda *args, **options: shell.close_figures()
     if not (following := os.fork()):
         controls[0].close()
         if controls[1:] and any(c.recv(1, socket.MSG_PEEK) for c in select.select(controls[1:], [], [])[0]):

@@ -1,0 +1,48 @@
+import os
+
+from eigengrade.threads import ONE_THREAD
+
+os.environ.update(ONE_THREAD)  # before NumPy loads, as the command does
+
+import pytest
+from eigengrade.course import Course
+from eigengrade.judge.manifest import Limits
+from eigengrade.release.build import prepare
+from hypothesis import settings
+from support import REPO
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def pca():
+    """The shipped assignment, with short time limits so that tests of hangs are quick."""
+    course = Course(REPO)
+    release = prepare(course, course.master("pca"), "pca")
+    release.contents.manifest.limits = Limits(question_seconds=3, statement_seconds=2, scratch_seconds=1, memory_mb=300)
+    return release
+
+
+@pytest.fixture(scope="session")
+def pca_zip(pca, tmp_path_factory):
+    path = tmp_path_factory.mktemp("pca") / "pca-autograder.zip"
+    path.write_bytes(pca.autograder_zip())
+    return path
+
+
+@pytest.fixture(scope="session")
+def small(tmp_path_factory):
+    """The assignment that `eigengrade new` makes: two functions and a written question."""
+    from eigengrade.release.scaffold import new_assignment
+
+    (root := tmp_path_factory.mktemp("small")).joinpath("solutions").mkdir()
+    (root / "otter_config.json").write_text('{"show_hidden": true}')
+    return prepare(Course(root), new_assignment(Course(root), "small"), "small")
+
+
+@pytest.fixture(scope="session")
+def small_zip(small, tmp_path_factory):
+    path = tmp_path_factory.mktemp("small-zip") / "small-autograder.zip"
+    path.write_bytes(small.autograder_zip())
+    return path
