@@ -63,7 +63,7 @@ def test_builds_are_identical_and_refresh_assignments(course):
 @pytest.mark.parametrize(
     ("old", "new", "cell", "says"),
     [
-        ("# END TESTS", "note", 11, "question moving_average, cell 11: BEGIN TESTS is never closed"),
+        ("# END TESTS", "# IGNORE", 10, "question moving_average, cell 10: BEGIN TESTS is never closed"),
         ("# END QUESTION", "# END QUESTON", None, "Did you mean # END QUESTION?"),
         ("    # END SOLUTION", "", None, "BEGIN SOLUTION without END SOLUTION"),
         ("test_small(moving_average)", "test_small(moving_avg)", None, "Did you mean moving_average?"),

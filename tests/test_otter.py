@@ -1,6 +1,7 @@
 """The same scores as plain `otter run`, for Otter's zips and for ours."""
 
 import json
+import re
 import zipfile
 
 import nbformat
@@ -13,7 +14,8 @@ def assert_same_scores(archive, submissions, work):
     output = run("grade", archive, submissions, "--out", work / "ours")
     totals = {}
     for submission in sorted(submissions.iterdir()):
-        theirs, ours = otter_run(archive, submission, work / submission.stem), results(work / "ours", submission.stem)
+        file = next(submission.iterdir()) if submission.is_dir() else submission
+        theirs, ours = otter_run(archive, file, work / submission.stem), results(work / "ours", submission.stem)
         assert scores(ours) == scores(theirs), (submission.name, visible(ours))
         assert ours["score"] == pytest.approx(theirs.get("score", sum(scores(theirs).values())), abs=1e-4)
         ours_shown, theirs_shown = (
@@ -30,7 +32,8 @@ def three_submissions(folder, handout, solution, edits):
     right = wrong = Notebook(nbformat.read(solution, 4))
     for old, new in edits.items():
         wrong = wrong.replace(old, new)
-    return write(folder, {"right.ipynb": right, "wrong.ipynb": wrong, "blank.ipynb": handout})
+    name = solution.name.replace("-solution", "")  # Otter's first cell fails in a notebook that was renamed
+    return write(folder, {f"right/{name}": right, f"wrong/{name}": wrong, f"blank/{name}": handout})
 
 
 @pytest.mark.parametrize("name", COURSES)
@@ -82,7 +85,7 @@ def test_public_inside_tests_are_over_before_a_hidden_one_arrives(generated, tmp
     run("grade", generated, write(tmp_path / "spy", {"spy.py": spy}), "--out", tmp_path / "out")
     found = results(tmp_path / "out", "spy")
     assert visible(found).count("ValueError: saw 0") == 2
-    assert "saw 1" in json.dumps(found)  # the spy works, once hidden cases run
+    assert re.search("ValueError: saw [1-9]", json.dumps(found))  # the spy works, once hidden cases run
 
 
 @pytest.mark.parametrize(

@@ -41,10 +41,9 @@ def _after(cells: list[Cell], prompt: str, given: list[str]) -> str:
     parts = ["\n".join(line for line in first.splitlines() if line.strip() not in prompt_lines)]
     for cell in cells[1:]:
         text = _text(cell)
-        if "<!-- END QUESTION -->" in cell.source:
-            parts.append(PLACEHOLDER.sub("", cell.source.partition("<!-- END QUESTION -->")[0]))
-            break
         if text in given or any(_alike(text, other) for other in given):
+            before, marker, _ = cell.source.partition("<!-- END QUESTION -->")
+            parts.append(PLACEHOLDER.sub("", before) if marker else "")  # typed at the top of the next cell
             break
         parts.append(text)
     return "\n\n".join(part.strip() for part in parts if part.strip())

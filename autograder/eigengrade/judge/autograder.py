@@ -195,7 +195,7 @@ class Autograder:
         return Outline(
             self.name,
             points,
-            possible=round(view["score"], 5),
+            possible=view["score"],
             hidden_visibility=view["tests"][-1]["visibility"] if files else "visible",
             show_public=len(view["tests"]) > len(files),
             show_stdout="stdout_visibility" in view,

@@ -90,4 +90,5 @@ def score(test_file: Any, passed: list[bool]) -> float:
 def gradescope_view(test_files: list[Any], config: Any) -> dict[str, Any]:
     """Otter's results.json for the scored test files, with the total always present."""
     results = _test_files().GradingResults(test_files)
-    return {"score": results.total, **results.to_gradescope_dict(config)}
+    view = results.to_gradescope_dict(config)
+    return {**view, "score": round(float(view.get("score", results.total)), 5)}

@@ -113,7 +113,7 @@ def _read_cell(master: Master, cell: MasterCell, open_blocks: list[MasterCell]) 
         replace_solutions(lines, "python")
     if cell.block == "tests":
         if node.cell_type != "code":
-            raise ValueError("A tests block can hold only code cells")
+            raise ValueError("A tests block can hold only code cells. Is `# END TESTS` missing above?")
         ast.parse(node.source, "the test")
     master.cells.append(cell)
 
