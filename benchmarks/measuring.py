@@ -2,6 +2,7 @@
 
 import csv
 import os
+import statistics
 import subprocess
 import sys
 import time
@@ -22,11 +23,12 @@ BIN = Path(sys.executable).parent
 class Run:
     seconds: float
     peak_mb: float  # of all its processes together, counting shared pages once
+    grader_mb: list[float]  # the same without sandboxes, as the median in each quarter of the run
 
 
 def run(*command: object, watch_memory: bool = False, cwd: Path | None = None, **environment: str) -> Run:
     """Watching memory takes CPU time of its own, so a run is either timed or watched."""
-    started, peak = time.perf_counter(), 0
+    started, samples = time.perf_counter(), []
     quiet = subprocess.DEVNULL
     process = subprocess.Popen(
         list(map(str, command)), stdout=quiet, stderr=quiet, cwd=cwd, env=os.environ | environment
@@ -34,11 +36,16 @@ def run(*command: object, watch_memory: bool = False, cwd: Path | None = None, *
     while watch_memory and process.poll() is None:
         with suppress(psutil.Error):
             family = [root := psutil.Process(process.pid), *root.children(recursive=True)]
-            peak = max(peak, sum(member.memory_full_info().pss for member in family))
+            sizes = {member: member.memory_full_info().pss / 2**20 for member in family}
+            trusted = [root, *root.children()]
+            samples.append((sum(sizes.values()), sum(sizes.get(member, 0) for member in trusted)))
         time.sleep(0.02 if time.perf_counter() - started < 10 else 0.5)
     if process.wait():
         raise RuntimeError(f"{command} failed")
-    return Run(time.perf_counter() - started, peak / 2**20)
+    seconds, count = time.perf_counter() - started, len(samples)
+    quarters = [samples[count * index // 4 : count * (index + 1) // 4] for index in range(4)]
+    medians = [statistics.median(own for _, own in quarter) for quarter in quarters if quarter]
+    return Run(seconds, max((total for total, _ in samples), default=0), medians)
 
 
 def build(name: str, folder: Path) -> tuple[Any, Path]:

@@ -64,9 +64,11 @@ rng_seed = 7
 """
     + question(
         "square",
-        "def square(x):\n    # BEGIN SOLUTION\n    if x < 0:\n        raise ValueError(x)\n    return x * x\n    # END SOLUTION",
+        "def square(x):\n    # BEGIN SOLUTION\n    if x < 0:\n        raise ValueError(x)\n"
+        "    return x * x\n    # END SOLUTION",
         "def test(square, np):\n    assert np.isclose(square(3), 9)\ntest(square, np)",
-        "# HIDDEN\ndef test_raises(square):\n    try:\n        square(-1)\n    except ValueError:\n        return\n    assert 0",
+        "# HIDDEN\ndef test_raises(square):\n    try:\n"
+        "        square(-1)\n    except ValueError:\n        return\n    assert 0",
         "# HIDDEN\ndef test_file(square):\n    assert square(int(open('secret.txt').read())) == 144",
     )
     + question(

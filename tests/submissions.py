@@ -173,6 +173,11 @@ def rows(release, port=9, read=(), write=()):
         "answer below its stub": one(body("center", "...").insert(right.source("def center"))),
         "answer above its stub": one(body("center", "...").insert(right.source("def center"), "def center")),
         "answer as a lambda": one(body("project", "...").insert("project = lambda Xc, V, k: Xc @ V[:, :k]")),
+        "helpers named like the demonstrations'": one(
+            body("project", "return rebuild(Xc, V)[:, :k] * ks").insert(
+                "def rebuild(a, b): return a @ b\nks = 1", "def center"
+            )
+        ),
         "markdown": one(right.edit(to_markdown), "project", says="Markdown"),
         "threads and joblib": one(
             body(
@@ -278,7 +283,8 @@ def rows(release, port=9, read=(), write=()):
         "garbles the channel": one(
             body(
                 "project",
-                "import os\n    for fd in range(3, 99):\n        try: os.write(fd, b'\\xff' * 99)\n        except OSError: 0",
+                "import os\n    for fd in range(3, 99):\n"
+                "        try: os.write(fd, b'\\xff' * 99)\n        except OSError: 0",
             ),
             "project",
         ),

@@ -28,7 +28,8 @@ LEAVES = st.one_of(
     st.lists(st.floats().map(np.float64), min_size=9),
 )  # fmt: skip
 VALUES = st.recursive(
-    LEAVES, lambda inner: st.lists(inner) | st.lists(inner).map(tuple) | st.dictionaries(st.text() | st.integers(), inner),
+    LEAVES,
+    lambda inner: st.lists(inner) | st.lists(inner).map(tuple) | st.dictionaries(st.text() | st.integers(), inner),
     max_leaves=8,
 )  # fmt: skip
 KINDS = [

@@ -73,6 +73,7 @@ def test_builds_are_identical_and_refresh_assignments(course):
         ("[temperatures.csv]", "[temperature.csv]", None, "files lists temperature.csv, which is not in"),
         ("requirements:", "requirement:", None, "Did you mean requirements?"),
         ("manual: true", "manaul: true", None, "Did you mean manual?"),
+        ("test_small(moving_average)", "test_against_reference(moving_average)", None, "this one never runs"),
         ("name: largest_rise", "name: moving_average", None, "also named moving_average"),
         ("requirements: [numpy]", "plugins: [x.Y]", None, "does not support plugins"),
         ('print("Smoothed:"', 'x = 1  # SOLUTION\nprint("Smoothed:"', None, "students would get this cell"),

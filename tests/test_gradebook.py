@@ -22,11 +22,13 @@ this"
 Participant 8,Bo Sample,b@example.edu,Submitted,Team A,{},10.00,-,
 Participant 9,Cy Test,c@example.edu,Submitted,Team A,{},10.00,-,
 """
-GERMAN = 'ID,"Vollständiger Name",Status,Bewertung,Bestwertung,"Zuletzt geändert (Bewertung)"\nTeilnehmer/in7,Zoë,x,{},"10,00",-\n'
+GERMAN = """ID,"Vollständiger Name",Status,Bewertung,Bestwertung,"Zuletzt geändert (Bewertung)"
+Teilnehmer/in7,Zoë,x,{},"10,00",-
+"""
 
 
 def standing(student, total=90.0, status="graded", written=()):
-    return Standing(student, status, "", {}, total, 100, [], list(written), False)
+    return Standing(student, status, "", {}, total, 100, [], list(written), False, False)
 
 
 def fill(tmp_path, data, standings, column=None):

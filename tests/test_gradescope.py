@@ -91,9 +91,9 @@ class TestInDebian:
         check_all(table, found.get)
 
     def test_another_user_runs_the_code_and_leaves_nothing(self, root, pca):
-        code = "import os\nopen('/tmp/left', 'w').write('x')\nos.makedirs('/var/tmp/a/b')\nraise ValueError(os.getuid() > 0)"
+        code = "import os\nopen('/tmp/left', 'w')\nos.makedirs('/var/tmp/a/b')\nraise OSError(os.getuid() > 0)"
         found = submit(root, {"pca.ipynb": Notebook.solved(pca).insert(code)})
-        assert scores(found) == POINTS and "ValueError: True" in found["output"]
+        assert scores(found) == POINTS and "OSError: True" in found["output"]
         assert not [*(root / "tmp").iterdir(), *(root / "var/tmp").iterdir()]
 
     def test_with_landlock_too(self, root, pca):

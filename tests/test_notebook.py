@@ -6,7 +6,7 @@ import zipfile
 import nbformat
 import pytest
 from nbclient import NotebookClient
-from support import Notebook, grades, run, write
+from support import Notebook, grades, run, write, zipped
 
 CELLS = {
     "not run": 'grader.check("center")',
@@ -76,6 +76,23 @@ def test_the_exported_zip_gets_full_marks(session, pca_zip, tmp_path):
     assert ".OTTER_LOG" not in zipfile.ZipFile(exported).namelist()
     run("grade", pca_zip, exported, "--out", tmp_path / "out")
     assert grades(tmp_path / "out")[exported.stem]["total"] == "100"
+
+
+def test_the_first_cell_sets_up_colab(pca, tmp_path):
+    """Against a stand-in for Colab, whose upload button copies the handout in."""
+    write(tmp_path, {"elsewhere/h.zip": zipped(pca.contents.handout_files()), "pca.ipynb": Notebook.solved(pca)})
+    colab = (
+        "import shutil, sys, types, numpy as np\n"
+        "files = types.SimpleNamespace(upload=lambda: shutil.copy('elsewhere/h.zip', 'pca-handout (1).zip'))\n"
+        "google = sys.modules['google'] = types.SimpleNamespace(colab=types.SimpleNamespace(files=files))\n"
+        "sys.modules.update({'google.colab': google.colab, 'google.colab.files': files})\n"
+        "get_ipython().register_magic_function(print, 'line', 'pip')"
+    )
+    sources = [colab, Notebook.blank(pca).source("Grader("), CELLS["right"], "grader.export()"]
+    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(source) for source in sources])
+    shown = json.dumps([cell.outputs for cell in NotebookClient(notebook).execute(cwd=tmp_path).cells])
+    assert "install -q otter-grader==7.0.0" in shown and "every public case passed" in shown and "Download" in shown
+    assert (tmp_path / "pca.ipynb").read_bytes() == bytes(Notebook.solved(pca))
 
 
 def test_the_handout_holds_hints_but_no_mistaken_code(pca):

@@ -61,6 +61,7 @@ class Result(Struct):
     answers: list[Answer] = []
     notes: list[str] = []  # from before anything hidden ran, so the student may read them at once
     code: list[Code] = []
+    stopped: bool = False  # something crashed, or hit a limit
     detail: str = ""  # for staff only: the traceback of a grader fault
 
 

@@ -148,7 +148,7 @@ def _limit_warnings(estimate: Estimate, guide: dict[str, Any]) -> Iterator[str]:
     if seconds > guide["seconds"] / 2:
         yield (
             f"Warning: this may be too slow. It would take about {seconds:,.0f} s on the largest graded input, and the "
-            f"limit for the whole question is {guide['seconds']:g} s. Replace the innermost loops with array operations."
+            f"limit for the whole question is {guide['seconds']:g} s. Replace inner loops with array operations."
         )
     if megabytes > guide["megabytes"]:
         yield f"Warning: on the largest graded input this may need more than the limit of {guide['megabytes']} MB."

@@ -35,10 +35,11 @@ def call(answer: Callable[..., Any], *args: Any) -> Any:
 
 def unchanged(answer: Callable[..., Any], **arguments: Any) -> Any:
     """Call an answer, by position, and fail if it modifies an argument. Returns its result."""
-    for order in "FC" if any(getattr(value, "ndim", 0) > 1 for value in arguments.values()) else "C":
+    orders: Any = "FC" if any(getattr(value, "ndim", 0) > 1 for value in arguments.values()) else "C"
+    for order in orders:
         # Whether a library copies an array or works in it often depends on its layout in memory.
         copies = {
-            name: value.copy(order) if isinstance(value, np.ndarray) else copy.deepcopy(value)  # type: ignore[call-overload]
+            name: value.copy(order) if isinstance(value, np.ndarray) else copy.deepcopy(value)
             for name, value in arguments.items()
         }
         result = answer(*copies.values())
@@ -87,7 +88,7 @@ def peak_memory(action: Callable[[], Any]) -> tuple[Any, int]:
 
 
 def warn_if_slow(answer: Callable[..., Any], arguments: Callable[[float], tuple[Any, ...]]) -> None:
-    """Have `grader.check` warn if the answer looks too slow or too large for the graded input. Does nothing in the grader.
+    """Have `grader.check` warn if the answer looks too slow or too large. Does nothing in the grader.
 
     `arguments(share)` makes inputs whose every dimension is that share of the largest graded one.
     """

@@ -16,7 +16,7 @@ def test_thresholds(smallest_k):
 
 @test_case(points=0, hidden=False)
 def test_exact(smallest_k):
-    """Thresholds of 0.5 and 0.75 that are reached exactly, and one that is just missed; nothing is modified"""
+    """Thresholds of 0.5 and 0.75, reached exactly, and one that is just missed; nothing is modified"""
     import numpy as np
     from checks import array, close, unchanged
     ratios = np.array([0.5, 0.25, 0.25])

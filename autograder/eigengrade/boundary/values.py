@@ -132,8 +132,8 @@ def decode(node: Node, buffers: deque[memoryview]) -> Any:
     match node.kind, parts:
         case "tuple", _:
             return tuple(parts)
-        case "objects", [tuple(shape), *items]:
-            return np.fromiter(items, object, len(items)).reshape(_bounded(shape))
+        case "objects", [tuple(sizes), *items]:
+            return np.fromiter(items, object, len(items)).reshape(_bounded(sizes))
         case "scalar", [np.ndarray(ndim=0) as array]:
             return array[()]
         case "stack", [np.ndarray() as array] if 8 * len(array) <= array.nbytes and len(array) <= MAX_STACK:

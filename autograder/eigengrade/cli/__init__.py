@@ -19,6 +19,8 @@ unconfined = click.option(
 
 class Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
+        if os.name == "nt":
+            raise click.ClickException("eigengrade needs Linux or macOS. On Windows, run it in WSL 2.")
         os.environ.update(ONE_THREAD)
         signal.signal(signal.SIGTERM, signal.default_int_handler)  # clean up as for Ctrl-C
         try:

@@ -69,7 +69,8 @@ def _summarise(outcome: Outcome, seconds: float) -> None:
     )
     if totals:
         click.echo(
-            f"Median {statistics.median(totals):g}, mean {statistics.mean(totals):.1f}, out of {standings[0].possible:g}."
+            f"Median {statistics.median(totals):g}, mean {statistics.mean(totals):.1f}, "
+            f"out of {standings[0].possible:g}."
         )
     mistakes = Counter(mistake[:2] for standing in standings for mistake in standing.mistakes)
     _list(

@@ -25,7 +25,7 @@ from eigengrade.checks.cases import parameters
 from eigengrade.errors import UserError
 from eigengrade.intake.work import Wanted
 from eigengrade.judge import otter_rules
-from eigengrade.judge.manifest import FORMAT, MANIFEST, Manifest, Spec
+from eigengrade.judge.manifest import FORMAT, MANIFEST, Limits, Manifest, Spec
 from eigengrade.program.cells import Cell, shapes, steps
 from eigengrade.program.dependencies import needed_for, source_of
 from eigengrade.program.plan import Rules
@@ -219,7 +219,7 @@ def unpack(archive: Path, folder: Path) -> None:
 
 def read_manifest(source: Path) -> Manifest:
     if not (source / MANIFEST).exists():
-        return Manifest()
+        return Manifest(limits=Limits(total_seconds=1200))  # a plain Otter zip, which Gradescope's clock never sees
     data = (source / MANIFEST).read_bytes()
     if json.loads(data)["format"] > FORMAT:
         raise UserError("This autograder zip was built by a newer eigengrade. Upgrade to use it.")

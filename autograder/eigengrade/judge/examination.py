@@ -41,6 +41,12 @@ class Examination(ExitStack):
         self._reference: Session | None = None
         self._budgets: dict[tuple[str, str], Budget] = {}
 
+    @property
+    def stopped(self) -> bool:
+        """Whether a crash or a limit may have cost marks."""
+        verdicts = [verdict for cases in self.verdicts.values() for verdict in cases.values() if verdict.failure]
+        return bool(verdicts and self.notebook.fatal - self.notebook.plan.scratch) or any(map(_was_stopped, verdicts))
+
     def run_public(self) -> None:
         self._run_pass(hidden=False)
         self._session.seek(len(self.notebook.plan.steps))  # so that the notes cover the whole notebook
@@ -135,4 +141,4 @@ class Examination(ExitStack):
 
 
 def _was_stopped(verdict: Verdict) -> bool:
-    return verdict.failure is not None and verdict.failure.symptom["kind"] == "stopped"
+    return verdict.failure is not None and verdict.failure.symptom["kind"] in ("stopped", "raised MemoryError")

@@ -40,6 +40,7 @@ def examine(autograder: Autograder, examination: Examination, work: Work) -> Res
             for cell in work.cells
             if cell.source.strip() and cell.source not in given and (cell.is_code or given)
         ],
+        examination.stopped,
     )
 
 

@@ -12,8 +12,8 @@ DYNAMIC = {"eval", "exec", "globals"}
 def needed_for(names: Iterable[str], steps: Sequence[Step], optional: frozenset[Step] = frozenset()) -> list[Step]:
     """The steps that make these names what they are, in order.
 
-    An `optional` step counts only for a name that nothing else defines or imports, so that a demonstration
-    that happens to reuse the name of a student's helper is not needed by it.
+    An `optional` step counts only for a name that no other step binds, so that a demonstration that happens to reuse
+    the name of a student's helper or constant is not needed by it.
     """
     binders, users = defaultdict(list), defaultdict(list)
     for step in steps:
@@ -30,10 +30,10 @@ def needed_for(names: Iterable[str], steps: Sequence[Step], optional: frozenset[
             continue
         seen.add(name)
         new = binders[name]
-        if any(step.statement.kind != "action" for step in new):
-            new = [step for step in new if step not in optional]
-        elif new and name != ANY_NAME:
+        if new and name != ANY_NAME and all(step.statement.kind == "action" for step in new):
             new = new + users[name]  # any use of a variable may change it
+        if not optional.issuperset(binders[name]):
+            new = [step for step in new if step not in optional]
         if name in DYNAMIC:
             new = [step for step in steps if step.statement.kind != "action"]
         found.update(new)

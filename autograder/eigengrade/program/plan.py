@@ -1,6 +1,7 @@
 """Deciding which of a notebook's statements run, and when each question is checked."""
 
 import re
+import sys
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import groupby
@@ -61,7 +62,13 @@ class Plan:
                 return (
                     f"{name} is in {cell.place}, which is a Markdown or raw cell and never runs. Make it a code cell."
                 )
-        return f"{name} is still blank." if binders else ""
+        wildcards = (step.statement for step in self.steps if ANY_NAME in step.statement.binds)
+        from_own_file = any(s.kind != "import" or not all(map(_is_library, s.modules)) for s in wildcards)
+        return f"{name} is still blank." if binders and not from_own_file else ""
+
+
+def _is_library(module: str) -> bool:
+    return module in ("numpy", "scipy", "pandas", "sklearn", "matplotlib", "pylab") or module in sys.stdlib_module_names
 
 
 def make_plan(cells: list[Cell], rules: Rules) -> Plan:
@@ -72,10 +79,12 @@ def make_plan(cells: list[Cell], rules: Rules) -> Plan:
     plan = Plan(cells, everything, list(rules.functions))
     if rules.skip_demonstrations:
         demonstrations = _demonstrations(everything, rules)
-        needed = needed_for(rules.functions, everything, demonstrations)
-        own = [step for step in everything if step not in demonstrations and step.statement.shape not in rules.handout]
-        given = [step for step in everything if step not in demonstrations and step.statement.kind != "action"]
-        kept = {*needed, *own, *needed_for((name for step in own for name in step.statement.reads), given)}
+        rest = [step for step in everything if step not in demonstrations]
+        own = [step for step in rest if step.statement.shape not in rules.handout]
+        given = {step for step in rest if step.statement.kind == "definition" and not step.statement.blank} - {*own}
+        needed = needed_for(rules.functions, everything, demonstrations | given)
+        read_by_own = (name for step in own for name in step.statement.reads)
+        kept = {*needed, *own, *needed_for(read_by_own, rest, frozenset(given))}
         plan.steps = [step for step in everything if step in kept]
         plan.scratch = kept - set(needed)
         helpers = {name for step in needed if step.statement.kind != "action" for name in step.statement.binds}

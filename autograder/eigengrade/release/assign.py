@@ -1,6 +1,7 @@
 """Letting `otter assign`'s own code split the master into the handout, the solution and the test files."""
 
 import re
+import shlex
 import tempfile
 from contextlib import chdir
 from dataclasses import dataclass
@@ -15,6 +16,7 @@ from otter.assign.tests_manager import AssignmentTestsManager
 from eigengrade.files import read_tree
 from eigengrade.release.master import Master
 
+OTTER = "otter-grader==7.0.0"
 SET_UP = """\
 # Run this cell first. On Colab, it asks you to upload {name}-handout.zip.
 import sys
@@ -23,8 +25,9 @@ if "google.colab" in sys.modules:
     import glob, zipfile, google.colab.files
     if not glob.glob("{name}-handout*.zip"):
         google.colab.files.upload()
-    zipfile.ZipFile(glob.glob("{name}-handout*.zip")[0]).extractall()
-    %pip install -q -r requirements.txt
+    with zipfile.ZipFile(glob.glob("{name}-handout*.zip")[0]) as handout:
+        handout.extractall(members=[file for file in handout.namelist() if not file.endswith(".ipynb")])
+    %pip install -q {packages}
 
 from checks.notebook import Grader
 
@@ -48,7 +51,7 @@ class Views:
     tests: dict[str, bytes]
 
 
-def split_master(master: Master, name: str, with_checks: bool) -> Views:
+def split_master(master: Master, with_checks: bool) -> Views:
     config = Assignment(require_valid_keys=True)
     config.master, config.lang = master.path, "python"
     with tempfile.TemporaryDirectory() as scratch, chdir(master.path.parent):
@@ -67,6 +70,7 @@ def split_master(master: Master, name: str, with_checks: bool) -> Views:
             raise master.error(f"Otter cannot use this notebook: {' '.join(str(error).split())}") from None
         handout, solution = (nbformat.read(out / view, 4) for view in ("handout", "solution"))
         views = Views(config, handout, solution, read_tree(out / "public"), read_tree(out / "all"))
+    master.doctests = config.tests.ok_format
     for cell in solution.cells:
         if cell.cell_type == "code":
             cell.source, cell.outputs, cell.execution_count = (
@@ -75,8 +79,6 @@ def split_master(master: Master, name: str, with_checks: bool) -> Views:
                 None,
             )
     for notebook in (handout, solution):
-        if with_checks:
-            _use_our_grader(notebook, config, name)
         for index, cell in enumerate(notebook.cells):
             if not re.fullmatch(r"\d+-\d+", cell.id):  # Otter gives its own cells random ids
                 cell.id = f"added-{index}"
@@ -88,14 +90,17 @@ def cell_number(cell: Any) -> int:
     return int(number) if (number := cell.id.partition("-")[0]).isdigit() else 0
 
 
-def _use_our_grader(notebook: Any, config: Any, name: str) -> None:
-    code = [cell for cell in notebook.cells if cell.cell_type == "code"]
-    notebook.cells = [cell for cell in notebook.cells if cell.source != "%pip install -q otter-grader"]
-    for cell in code:
-        if cell.source.startswith("# Initialize Otter"):
-            cell.source = SET_UP.format(name=name, notebook=config.master.name)
-    if config.export_cell:
-        files = [*config.export_cell.files, *config.student_files]
-        instructions = notebook.cells[notebook.cells.index(code[-1]) - 1]
-        instructions.source = f"{HAND_IN}\n\n{config.export_cell.instructions}".rstrip()
-        code[-1].source = f"grader.export({f'files={files}' if files else ''})"
+def use_our_grader(views: Views, name: str, packages: list[str]) -> None:
+    """Replace Otter's first and last cells by ones that set up Colab and use `checks.notebook.Grader`."""
+    config = views.config
+    set_up = SET_UP.format(name=name, notebook=config.master.name, packages=shlex.join([OTTER, *packages]))
+    for notebook in (views.handout, views.solution):
+        notebook.cells = [cell for cell in notebook.cells if cell.source != "%pip install -q otter-grader"]
+        code = [cell for cell in notebook.cells if cell.cell_type == "code"]
+        if config.init_cell:
+            code[0].source = set_up
+        if config.export_cell:
+            files = [*config.export_cell.files, *config.student_files]
+            instructions = notebook.cells[notebook.cells.index(code[-1]) - 1]
+            instructions.source = f"{HAND_IN}\n\n{config.export_cell.instructions}".rstrip()
+            code[-1].source = f"grader.export({f'files={files}' if files else ''})"

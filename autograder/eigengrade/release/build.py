@@ -56,9 +56,8 @@ def write_release(release: Release, out: Path) -> list[Path]:
     handout = {**contents.handout_files(), **contents.data}
     solution_files = {**handout, **contents.own, **contents.private}
     executed, errors = execute_solution(contents.master, contents.views.solution, solution_files)
-    if errors and contents.native:
-        raise errors[0]
-    contents.warnings += map(str, errors)
+    for error in errors:
+        contents.object_to(error)
     written = {
         out / f"{contents.name}-handout.zip": make_zip(handout),
         out / f"{contents.name}-autograder.zip": release.autograder_zip(),

@@ -18,13 +18,13 @@ from eigengrade.judge import otter_rules
 from eigengrade.judge.manifest import Manifest
 from eigengrade.judge.packages import environment_packages
 from eigengrade.program.cells import Cell
-from eigengrade.release.assign import Views, cell_number, split_master
+from eigengrade.release.assign import OTTER, Views, cell_number, split_master, use_our_grader
 from eigengrade.release.datasets import read_data_set
 from eigengrade.release.master import Master, read_master
 from eigengrade.release.settings import SETTINGS, Settings, read_settings
 from eigengrade.results import Written
 
-STUDENT_PACKAGES = ["otter-grader==7.0.0", "ipykernel", "jupyterlab"]
+STUDENT_PACKAGES = [OTTER, "ipykernel", "jupyterlab"]
 
 
 @dataclass
@@ -44,6 +44,12 @@ class Contents:
     data_titles: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
+    def object_to(self, error: Exception) -> None:
+        """For what Otter allows: its courses should build unchanged, so they get only a warning."""
+        if self.native:
+            raise error
+        self.warnings.append(str(error))
+
     def handout_files(self) -> dict[str, bytes]:
         packages = [line for line in self.manifest.packages if not line.startswith("otter-grader")]
         return {
@@ -59,7 +65,10 @@ def gather(course: Course, path: Path, name: str) -> Contents:
     native = (folder / SETTINGS).exists()
     settings = read_settings(folder / SETTINGS) if native else Settings()
     with_checks = tests_import(master, "checks") and not any(folder.glob("checks*"))
-    views = split_master(master, name, with_checks)
+    views = split_master(master, with_checks)
+    packages = _packages(master, views.config)
+    if with_checks:
+        use_our_grader(views, name, packages)
     contents, config = Contents(name, master, settings, native, views, with_checks), views.config
 
     contents.public = _files(master, folder, config.files, "files")
@@ -83,7 +92,7 @@ def gather(course: Course, path: Path, name: str) -> Contents:
         handout=_cells(views.handout),
         solution=_cells(views.solution),
         solution_files=contents.own,
-        packages=_packages(master, config),
+        packages=packages,
     )
     return contents
 

@@ -42,6 +42,7 @@ class Master:
     cells: list[MasterCell] = field(default_factory=list)  # without Otter's own boundary cells
     questions: dict[str, dict[str, Any]] = field(default_factory=dict)
     config_cell: int = 0
+    doctests: bool = True
 
     def error(self, message: str, question: str = "", cell: int = 0) -> UserError:
         place = [self.path.name, question and f"question {question}", f"cell {cell}" if cell else ""]
@@ -49,6 +50,17 @@ class Master:
 
     def block(self, question: str, block: str) -> list[MasterCell]:
         return [cell for cell in self.cells if (cell.question, cell.block) == (question, block)]
+
+    def cases(self, question: str) -> list[MasterCell]:
+        """The test cells that become cases. Of several functions with one name, Otter keeps only the last."""
+        cells = self.block(question, "tests")
+        if self.doctests:
+            return cells
+        return list({_function_name(cell) or cell.number: cell for cell in cells}.values())
+
+
+def _function_name(cell: MasterCell) -> str:
+    return match[1] if (match := re.search(r"^def (\w+)", cell.node.source, re.MULTILINE)) else ""
 
 
 def read_master(path: Path) -> Master:

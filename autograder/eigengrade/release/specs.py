@@ -3,6 +3,7 @@
 import re
 import tempfile
 from pathlib import Path
+from typing import Any
 
 from eigengrade.checks.cases import parameters
 from eigengrade.errors import did_you_mean
@@ -29,6 +30,7 @@ def first_specs(contents: Contents) -> dict[str, Spec]:
         write_tree(Path(scratch), contents.views.tests)
         for question in contents.master.questions:
             if f"{question}.py" in contents.views.tests:
+                _check_names_differ(contents, question)
                 cases = load_test(Path(scratch, f"{question}.py")).test_cases
                 specs[question] = _spec(contents, question, cases, solution)
     return specs
@@ -41,14 +43,21 @@ def reference_module(contents: Contents) -> bytes:
     return source_of(needed_for(functions, list(steps(contents.manifest.solution)))).encode()
 
 
-def _spec(contents: Contents, question: str, cases: list, solution: list[Step]) -> Spec:
+def _check_names_differ(contents: Contents, question: str) -> None:
+    for cell in contents.master.block(question, "tests"):
+        if cell not in contents.master.cases(question):
+            problem = "a later test function has the same name, so this one never runs. Rename it."
+            contents.object_to(contents.master.error(problem, question, cell.number))
+
+
+def _spec(contents: Contents, question: str, cases: list[Any], solution: list[Step]) -> Spec:
     spec = Spec(forbidden=contents.settings.forbid.get(question, []))
     if isinstance(cases[0].body, str):
         return spec
     bound = {name for step in solution for name in step.statement.binds}
     own_modules = {name.partition("/")[0].removesuffix(".py") for name in (*contents.public, *contents.own)}
     binders: dict[str, list[Step]] = {}
-    for case, cell in zip(cases, contents.master.block(question, "tests"), strict=True):
+    for case, cell in zip(cases, contents.master.cases(question), strict=True):
         for name in parameters(case):
             if name not in {*bound, "env"} and ANY_NAME not in bound:
                 problem = f"the test asks for {name}, which the solution never defines.{did_you_mean(name, bound)}"

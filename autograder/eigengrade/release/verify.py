@@ -43,7 +43,7 @@ def verify(contents: Contents, mistakes: list[Variant], confined: bool) -> None:
         if not (outside := [question for question in failures if specs[question].mode != "inside"]):
             question = next(iter(failures))
             index, message = first_failures[question]
-            cell = contents.master.block(question, "tests")[index].number
+            cell = contents.master.cases(question)[index].number
             problem = f"the solution fails this test. Correct the solution or the test.\n{message}"
             raise contents.master.error(problem, question, cell)
         for question in outside:
@@ -81,11 +81,9 @@ def _check_blank(contents: Contents, grader: Grader) -> None:
                 f"the blank handout passes this test, and scores {question.score:g} on the question. "
                 "Mark the solution with `# SOLUTION`, make the test stricter, or give it no points.",
                 question.name,
-                contents.master.block(question.name, "tests")[index].number,
+                contents.master.cases(question.name)[index].number,
             )
-            if contents.native:
-                raise error
-            contents.warnings.append(str(error))  # Otter allows it, and its courses should build unchanged
+            contents.object_to(error)
 
 
 def _record_mistakes(contents: Contents, grader: Grader, mistakes: list[Variant]) -> None:

@@ -99,6 +99,11 @@ def needs_attention(standings: list[Standing]) -> list[Attention]:
             who(lambda s: s.student.flagged and f"{s.status} here"),
         ),
         Attention(
+            "Stopped by a crash or a limit",
+            "Their scores count. If right answers need more, raise the limits with --limits.",
+            who(lambda s: s.stopped and f"scored {s.total:g}"),
+        ),
+        Attention(
             "Missing marks",
             "Enter them in marks.csv and run the same command again. Until then these totals are not exported.",
             who(lambda s: ", ".join(s.missing_marks)),

@@ -25,6 +25,7 @@ class Standing:
     possible: float
     mistakes: list[tuple[str, str, str]]  # question, name and hint
     written: list[WrittenAnswer]
+    stopped: bool
     stale: bool  # graded with another zip, and not in the download since
 
     @property
@@ -58,5 +59,6 @@ def standing_of(record: Record, outline: Outline, marks: Marks, stale: bool) -> 
         outline.possible + sum(question.points for question in outline.written),
         [(question.name, question.mistake, question.hint) for question in result.questions if question.mistake],
         written,
+        result.stopped,
         stale,
     )

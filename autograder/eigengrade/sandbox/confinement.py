@@ -1,6 +1,7 @@
 """Taking away, for good, what a sandbox must not be able to do."""
 
 import ctypes
+import importlib
 import os
 import pwd
 import resource
@@ -9,14 +10,12 @@ import sys
 import time
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import nono_py
 
 from eigengrade.boundary.messages import Start
 from eigengrade.files import remove_tree
-
-if sys.platform == "linux":
-    from eigengrade.sandbox import syscalls
 
 SYSTEM_READABLE = (
     *("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/local/lib", "/etc/ld.so.cache", "/System/Library"),
@@ -40,6 +39,10 @@ class Confinement:
         self.mode = mode
         self._readable = [path for path in (*readable, *SYSTEM_READABLE) if os.path.exists(path)]
         self._libc = ctypes.CDLL(None, use_errno=True)
+        self._syscalls: Any = None
+        if sys.platform == "linux" and mode != "none":
+            with suppress(RuntimeError):  # libseccomp is missing, which each sandbox then reports
+                self._syscalls = importlib.import_module("eigengrade.sandbox.syscalls")
         self._since = time.time() - 1
 
     def apply(self, start: Start) -> None:
@@ -56,7 +59,9 @@ class Confinement:
             if os.getppid() != parent:
                 os._exit(70)
             if self.mode != "none":
-                syscalls.load_filter()
+                if not self._syscalls:
+                    raise OSError("libseccomp is not installed (on Debian and Ubuntu, install libseccomp2)")
+                self._syscalls.load_filter()
 
     def clean_up_after(self, pid: int) -> None:
         """A user of its own can still write where everyone can, so remove what it left there."""

@@ -120,8 +120,9 @@ class Runner:
         arguments = by_key(args, kwargs)
         before = {key: _frozen(value) for key, value in arguments.items() if request.report_changes}
         result, peak = None, 0
+        watching: Any = watch() if request.forbidden else nullcontext([])
         try:
-            with watch() if request.forbidden else nullcontext([]) as entries:
+            with watching as entries:
                 if request.measure:
                     result, peak = peak_memory(lambda: function(*args, **kwargs))
                 else:
