@@ -129,6 +129,7 @@ def test_saved_outputs_never_reach_students(course):
     [
         ("otter_config.json", '{"show_hiden": true}', "Did you mean show_hidden?"),
         ("otter_config.json", '{"show_hidden": "no"}', "show_hidden cannot be 'no'"),
+        ("otter_config.json", '{"points_possible": NaN}', "cannot be nan"),
         ("otter_config.json", '{"pdf": true}', "cannot honour the setting pdf"),
         ("otter_config.json", '{"token": "x"}', "PDF upload"),
         ("otter_config.json", '{"lang": "r"}', "not R"),

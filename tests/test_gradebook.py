@@ -48,6 +48,7 @@ def european(text):
         lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
         lambda text: text.encode("cp1252"),
         lambda text: f"Exported grades\n\n{text}\n".encode(),
+        lambda text: text.replace(",1,", ",1.0,").encode(),
         european,
     ],
 )

@@ -46,9 +46,9 @@ def test_marks_flow_into_everything_and_survive(small, small_zip, tmp_path):
     [row] = [test for test in results(out, "007")["tests"] if "Written" in test["name"]]
     assert row["output"] == "Less noise." and "score" not in row
 
-    def save_as_a_spreadsheet_would(mark):
+    def save_as_a_spreadsheet_would(mark, encoding="utf-8-sig"):
         rows[0].update(id="7", mark=mark, comment="Good; but é?")
-        with (out / "marks.csv").open("w", encoding="utf-8-sig", newline="") as file:
+        with (out / "marks.csv").open("w", encoding=encoding, newline="") as file:
             writer = csv.DictWriter(file, [*reversed(rows[0]), "my notes"], delimiter=";")
             writer.writeheader()
             writer.writerows(reversed(rows))
@@ -56,6 +56,8 @@ def test_marks_flow_into_everything_and_survive(small, small_zip, tmp_path):
     rows = read_csv(out / "marks.csv")
     save_as_a_spreadsheet_would("3")
     assert "row 3: the mark '3' should be a number from 0 to 2" in run(*command, cwd=tmp_path, status=1)
+    save_as_a_spreadsheet_would("1", "cp1252")
+    assert "Save as 'CSV UTF-8'" in run(*command, cwd=tmp_path, status=1)
     save_as_a_spreadsheet_would("1,5")
     write(tmp_path, {"in/late.ipynb": answered(small)})
     run(*command, cwd=tmp_path)

@@ -13,7 +13,7 @@ from eigengrade.program.dependencies import needed_for
 from eigengrade.program.statements import ANY_NAME, Statement
 
 _NOTEBOOK_NAME = re.compile(r"\.ipynb\b[^/]*$", re.IGNORECASE)
-_NOTEBOOK_START = re.compile(rb'\W{0,3}\s*\{\s*"(cells|nbformat|metadata)"')
+_JSON_START = re.compile(rb"\W{0,3}\s*\{")
 
 
 @dataclass(frozen=True)
@@ -109,7 +109,7 @@ def _read_candidates(contents: dict[str, bytes], wanted: Wanted) -> tuple[list[_
         try:
             if name in scripts:
                 candidates.append(_Candidate(name, read_script(name, data), None, wanted, own_modules))
-            elif _NOTEBOOK_START.match(data) or _NOTEBOOK_NAME.search(name) and not name.endswith((".pdf", ".html")):
+            elif _is_notebook(name, data):
                 candidates.append(_Candidate(name, *read_notebook(name, data), wanted, own_modules))
             elif name.endswith(" (damaged)"):
                 raise NotGradable("unreadable", f"{name.removesuffix(' (damaged)')} is not a whole zip file.")
@@ -117,6 +117,12 @@ def _read_candidates(contents: dict[str, bytes], wanted: Wanted) -> tuple[list[_
             problems.append((not data, problem))
     has_work = any(candidate.belongs for candidate in candidates)
     return candidates, [problem for empty, problem in problems if not (empty and has_work)]
+
+
+def _is_notebook(name: str, data: bytes) -> bool:
+    if _JSON_START.match(data) and b'"cell_type"' in data:
+        return True
+    return bool(_NOTEBOOK_NAME.search(name)) and not name.lower().endswith((".pdf", ".html"))
 
 
 def _nothing_found(contents: dict[str, bytes], candidates: list[_Candidate]) -> NotGradable:

@@ -3,6 +3,7 @@
 import functools
 import importlib
 import importlib.util
+import math
 import runpy
 import sys
 import typing
@@ -70,6 +71,8 @@ def load_config(settings: Any, where: str) -> Any:
             raise UserError(f"{where}: eigengrade does not support {UNSUPPORTED[key]}. Remove the setting {key}.")
         if key == "lang" and value != "python":
             raise UserError(f"{where}: eigengrade grades Python, not R. The setting lang is {value!r}.")
+        if isinstance(value, float) and not math.isfinite(value):
+            raise UserError(f"{where}: the setting {key} cannot be {value}.")
         try:
             msgspec.convert(value, types[key])
         except msgspec.ValidationError as error:

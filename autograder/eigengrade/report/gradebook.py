@@ -97,7 +97,7 @@ class Gradebook:
         return matches
 
     def _canvas_column(self, title: str | None, assignment: str) -> tuple[int, str]:
-        points = next((row for _, row in self._sheet.body() if "points possible" in map(_plain, row[:3])), None)
+        points = next((row for _, row in self._sheet.body() if "points possible" in map(_plain, row)), None)
         if not points:
             raise UserError(f"{self._path} has no Points Possible row. Export the gradebook from Canvas again.")
         names = {
@@ -139,9 +139,9 @@ class Gradebook:
         return [] if self._platform == "canvas" else self._columns(("group",)) or list(range(2, self._column))
 
     def _own_id(self, row: list[str]) -> str:
-        text = row[self._id].strip()
+        text = row[self._id].strip()  # a spreadsheet may have written 4821 as 4821.0
         match = MOODLE_IDENTIFIER.fullmatch(text)
-        return text if self._platform == "canvas" else match[1] if match else ""
+        return text.removesuffix(".0") if self._platform == "canvas" else match[1] if match else ""
 
     def _columns(self, titles: tuple[str, ...]) -> list[int]:
         return [column for column, title in enumerate(self._titles) if title in titles]

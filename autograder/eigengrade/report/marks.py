@@ -1,6 +1,7 @@
 """marks.csv, where staff enter marks and comments for written answers. We only ever add rows to it."""
 
 import hashlib
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -66,6 +67,8 @@ class Marks:
         where, mark = f"{self._path}, row {number}", parse_number(row["mark"])
         if row["mark"] and limit is not None and (mark is None or not 0 <= mark <= limit):
             raise UserError(f"{where}: the mark '{row['mark']}' should be a number from 0 to {limit:g}.")
+        if re.search("[\udc80-\udcff]", row["comment"]):
+            raise UserError(f"{where}: the comment is not UTF-8 text, so it would be garbled. Save as 'CSV UTF-8'.")
         earlier = self._rows.get(row["key"], ({},))[0].get("mark")
         if row["mark"] and earlier and parse_number(earlier) != mark:
             raise UserError(

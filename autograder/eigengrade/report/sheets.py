@@ -78,7 +78,7 @@ def number_text(value: float) -> str:
 def parse_number(text: str) -> float | None:
     """The last point or comma is the decimal mark, as in Canvas."""
     try:
-        value = float(re.sub(r"[.,\s](?=.*[.,])", "", text.strip()).replace(",", "."))
+        value = float(re.sub(r"[.,\s](?=\d{3}[.,])", "", text.strip()).replace(",", "."))
     except ValueError:
         return None
     return value if math.isfinite(value) else None
