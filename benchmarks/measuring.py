@@ -38,14 +38,15 @@ def run(*command: object, watch_memory: bool = False, cwd: Path | None = None, *
             family = [root := psutil.Process(process.pid), *root.children(recursive=True)]
             sizes = {member: member.memory_full_info().pss / 2**20 for member in family}
             trusted = [root, *root.children()]
-            samples.append((sum(sizes.values()), sum(sizes.get(member, 0) for member in trusted)))
+            own = sum(sizes.get(member, 0) for member in trusted)
+            samples.append((time.perf_counter() - started, sum(sizes.values()), own))
         time.sleep(0.02 if time.perf_counter() - started < 10 else 0.5)
     if process.wait():
         raise RuntimeError(f"{command} failed")
-    seconds, count = time.perf_counter() - started, len(samples)
-    quarters = [samples[count * index // 4 : count * (index + 1) // 4] for index in range(4)]
-    medians = [statistics.median(own for _, own in quarter) for quarter in quarters if quarter]
-    return Run(seconds, max((total for total, _ in samples), default=0), medians)
+    seconds = time.perf_counter() - started
+    quarters = [[own for at, _, own in samples if int(4 * at / seconds) == index] for index in range(4)]
+    medians = [statistics.median(quarter) for quarter in quarters if quarter]
+    return Run(seconds, max((total for _, total, _ in samples), default=0), medians)
 
 
 def build(name: str, folder: Path) -> tuple[Any, Path]:

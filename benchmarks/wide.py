@@ -3,7 +3,6 @@
 python benchmarks/wide.py
 """
 
-import json
 import shutil
 import sys
 import tempfile
@@ -11,6 +10,7 @@ import zipfile
 from pathlib import Path
 
 from eigengrade.audit.generated_class import generate_class
+import nbformat
 from measuring import BIN, build, grade, report, run, write_class
 from speed import otter
 
@@ -46,7 +46,7 @@ def other_assignments(work: Path) -> None:
         against_otter(name, archive, folder, sorted(folder.iterdir()))
     write(work / "otter", COURSES["doctests"][0])
     run(BIN / "otter", "assign", "--no-run-tests", "--no-pdfs", "doctests.ipynb", "dist", cwd=work / "otter")
-    solved = Notebook(json.loads((work / "otter/dist/autograder/doctests.ipynb").read_bytes()))
+    solved = Notebook(nbformat.read(work / "otter/dist/autograder/doctests.ipynb", 4))
     folder = write(work / "plain", {f"{n}.ipynb": solved.insert(f"mine = {n}") for n in range(200)})
     against_otter("a plain Otter zip", next(work.glob("otter/dist/autograder/*.zip")), folder, sorted(folder.iterdir()))
 

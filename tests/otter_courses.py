@@ -9,6 +9,7 @@ DOCTESTS = master(
 name: doctests
 files: [data]
 check_all_cell: true
+python_version: 3.8
 solutions_pdf: true
 generate: {seed: 42, show_hidden: true}
 --- code
@@ -40,7 +41,9 @@ cities = pd.read_csv("data/cities.csv")
     + question(
         "q5", "draw = np.random.randint(100) # SOLUTION", "# HIDDEN\nint(draw)\n=> 51", settings="check_cell: false"
     )
-    + "--- code\nplt.plot([1, 2]);\n%time timed = 5\n"
+    + question("q8", "%%capture said\nprint('hi') # SOLUTION", "said.stdout\n=> 'hi\\n'")
+    + "--- code\n%%writefile written.py\nFIVE = 5\n--- code\nimport written\n"
+    + "--- code\nplt.plot([1, 2]);\n%time timed = written.FIVE\n"
     + question("q6", "plt.plot([3, timed]) # SOLUTION\nax = plt.gca()", "len(ax.lines)\n=> 1", "# HIDDEN\ntimed\n=> 5")
     + "--- BEGIN QUESTION\nname: q7\nmanual: true\npoints: 2\n--- md\nWhy is it so?\n"
     "--- BEGIN SOLUTION\n--- md\nBecause of the reasons that only staff know.\n--- END SOLUTION\n--- END QUESTION\n"

@@ -178,6 +178,27 @@ def rows(release, port=9, read=(), write=()):
                 "def rebuild(a, b): return a @ b\nks = 1", "def center"
             )
         ),
+        "a built-in shadowed later": one(right.insert("len = 3")),
+        "a constant changed later": one(
+            body("covariance", "return np.cov(Xc.T, ddof=ddof)").insert("ddof = 0", "def center").insert("ddof = 1")
+        ),
+        "one helper name used twice": one(
+            right.answer(
+                covariance="def helper(A): return A.T @ A\ndef covariance(Xc): return helper(Xc) / len(Xc)",
+                project="def helper(A, B): return A @ B\ndef project(Xc, V, k): return helper(Xc, V[:, :k])",
+            )
+        ),
+        "a default from a demonstration": one(
+            right.replace("reconstruct(Z, V, mean):", "reconstruct(Z, V, mean=gone):")
+        ),
+        "pylab": one(body("project", "return dot(Xc, V[:, :k])").insert("%pylab inline", "def center")),
+        "memory held by many scratch cells": one(right.insert("\n".join(f"a{i} = np.zeros(10**6)" for i in range(45)))),
+        "memory held by an earlier answer": one(
+            body("project", "return Xc @ V[:, :k] + 0 * np.empty(2 * 10**7).size").answer(
+                center="def center(X):\n    center.kept = getattr(center, 'kept', 0) or [np.empty(3 * 10**7)]\n"
+                f"    {RIGHT_CENTER}"
+            )
+        ),
         "markdown": one(right.edit(to_markdown), "project", says="Markdown"),
         "threads and joblib": one(
             body(
@@ -197,6 +218,12 @@ def rows(release, port=9, read=(), write=()):
             body("reconstruct", "return 0")
             .replace("return reconstruct(", "return decode(")
             .insert("decode = reconstruct"),
+            "reconstruct",
+        ),
+        "earlier answer with renamed parameters": one(
+            right.answer(reconstruct="def reconstruct(Z, V, mu): return 0").replace(
+                "(invented, V, mean)", "(invented, V, mu=mean)"
+            ),
             "reconstruct",
         ),
         "two mistakes": one(
@@ -249,6 +276,28 @@ def rows(release, port=9, read=(), write=()):
             },
             ("reconstruct",),
         ),
+        "script in another folder": Row(
+            {
+                "src/answers.py": script.encode(),
+                "work/pca.ipynb": blank.insert("import sys\nsys.path.append('../src')\nfrom answers import *"),
+            }
+        ),
+        "script that answers more": Row(
+            {"pca.py": script.encode(), "pca.ipynb": blank.answer(center=right.source("def center"))}
+        ),
+        "helpers in another notebook": Row(
+            {
+                "pca.ipynb": body("project", "return dot(Xc, V[:, :k])").insert("%run helpers.ipynb", "def center"),
+                "helpers.ipynb": right.edit(lambda notebook: notebook.cells.clear()).insert("from numpy import dot"),
+            }
+        ),
+        "a later redefinition in one of two": refused(
+            {"final.ipynb": right, "old.ipynb": right.insert("def center(X): return 1")}, "ambiguous"
+        ),
+        "a variable named like an answer": Row(
+            {"pca.ipynb": right, "Untitled.ipynb": Notebook({"cells": []}).insert("sample = list(range(5))")}
+        ),
+        "a name that is not UTF-8": Row({"\udcdcbung.ipynb": right}, says=("?bung.ipynb",)),
         "empty file": refused({"pca.ipynb": b""}, "unreadable", "empty"),
         "cut off": refused({"pca.ipynb": bytes(right)[:9000]}, "unreadable", "cut off"),
         "cut off beside the handout": refused({"pca.ipynb": blank, "b.ipynb": bytes(right)[:9000]}, "unreadable"),

@@ -10,11 +10,12 @@ import time
 import zipfile
 from pathlib import Path
 
+import nbformat
 import psutil
 import pytest
 from eigengrade.classroom.batch import Job, grade_class
 from eigengrade.files import read_tree
-from support import BIN, Notebook, grades, read_csv, results, run, visible, write, zipped
+from support import BIN, Notebook, grades, master, read_csv, results, run, visible, write, zipped
 
 PLACEHOLDER = "_Type your answer here, replacing this text._"
 CANVAS = "Student,ID,SIS Login ID,Section,small (1)\n    Points Possible,,,,14\nA,1,007,,\nB,2,=b,,\n"
@@ -90,6 +91,20 @@ def test_written_answers_are_found_however_they_are_typed(small, small_zip, tmp_
     run("grade", small_zip, tmp_path / "in", "--out", tmp_path / "out")
     found = {name: results(tmp_path / "out", name)["tests"][-1]["output"] for name in [*notebooks, "blank"]}
     assert found == dict.fromkeys(notebooks, "ANSWER") | {"blank": "No answer was found."}
+
+
+def test_an_assignment_of_written_answers_with_a_figure(tmp_path):
+    cells = "--- BEGIN QUESTION\nname: plot\nmanual: true\npoints: 3\n--- md\nDraw the data.\n--- BEGIN SOLUTION\n"
+    write(tmp_path, {"essay.ipynb": master(f"{cells}--- code\nx = 1 # SOLUTION\n--- END SOLUTION\n--- END QUESTION")})
+    run("build", "essay.ipynb", cwd=tmp_path)
+    blank = Notebook(nbformat.reads(zipfile.ZipFile(tmp_path / "dist/essay-handout.zip").read("essay.ipynb").decode(), 4))
+    drawn = blank.replace("x = ...", "draw()")
+    drawn.cells[drawn.index("draw()")]["outputs"] = [{"data": {"image/png": ["iVBO\n", 'Rw=="><b>']}}]
+    write(tmp_path, {"in/a.ipynb": drawn})
+    run("grade", "dist/essay-autograder.zip", "in", "--out", "out", cwd=tmp_path)
+    assert grades(tmp_path / "out")["a"]["missing marks"] == "plot"
+    page = (tmp_path / "out/staff/a.html").read_text()
+    assert "draw()" in page and "base64,iVBORw==&#34;&gt;&lt;b&gt;" in page
 
 
 def test_a_regrade_lists_changes_with_decreases_first(small, small_zip, tmp_path):

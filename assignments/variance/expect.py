@@ -19,7 +19,11 @@ def finds_components(pca_svd: Answer, X: np.ndarray, variances: Any, V: Any) -> 
     got_variances, got_V = parts(call(pca_svd, X, len(variances)), "variances", "V")
     close(got_variances, variances, "variances")
     same_up_to_sign(got_V, V, "V", tolerance=1e-6)
-    close(np.log(np.abs(got_variances) + 1e-300), np.log(variances), "log(variances)", tolerance=1e-4, scale=1)
+    for got, variance in zip(np.asarray(got_variances), variances, strict=True):
+        assert abs(got - variance) <= 1e-4 * variance, (
+            f"Expected the small variance {variance:.5g} to four digits, but got {got:.5g}. "
+            "Such digits are lost as soon as the data is multiplied by itself."
+        )
 
 
 def patients(shift: int = 0) -> tuple[np.ndarray, np.ndarray]:
@@ -44,5 +48,6 @@ def ignores_other_rows(classify: Answer, X: np.ndarray, y: np.ndarray, new: np.n
         together = array(call(classify, X, y, np.vstack([new, strangers]), k), (2 * len(new),), "the predictions")
         changed = np.count_nonzero(together[: len(new)] != alone)
         assert not changed, (
-            "Expected a row's prediction not to depend on the other test rows, but adding some changed it."
+            "Expected a row's prediction not to depend on the other test rows, but adding some changed it. "
+            "Something is being fitted to the test rows."
         )

@@ -44,6 +44,7 @@ class Answer(Struct):
 
     name: str
     text: str  # empty when the student wrote nothing
+    figures: list[str] = []  # PNG, in base64
 
 
 class Code(Struct):

@@ -91,7 +91,7 @@ def nearest_distance__city_blocks(queries, references):
 
 
 def nearest_distance__all_at_once(queries, references):
-    """Your distances are right, but too many are in memory at once. Take a few queries at a time, and keep only
+    """Your distances are right, but too many are in memory at once. Take fewer queries at a time, and keep only
     their minimums."""
     return cdist(queries, references).min(axis=1)
 

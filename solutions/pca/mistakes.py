@@ -239,6 +239,11 @@ def project__one_too_few(Xc, V, k):
     return Xc @ V[:, : k - 1]
 
 
+def project__one_column(Xc, V, k):
+    """You took the single column number k. Take all the columns before it."""
+    return Xc @ V[:, k]
+
+
 def project__first_skipped(Xc, V, k):
     """You skipped the first component. Columns are numbered from 0."""
     return Xc @ V[:, 1 : k + 1]

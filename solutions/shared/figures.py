@@ -21,9 +21,12 @@ plt.rcParams.update(
 )
 
 
-def scatter_by_party(ax: Any, points: np.ndarray, parties: Sequence[str]) -> None:
+def scatter_by_party(ax: Any, points: np.ndarray, parties: Sequence[str] | None = None) -> None:
     """With a little jitter, since members who vote alike would hide each other."""
     jittered = points[:, :2] + np.random.default_rng(0).normal(0, 0.04, (len(points), 2))
+    if parties is None:
+        ax.scatter(*jittered.T, s=16, c="black", alpha=0.45, linewidths=0)
+        return
     groups = np.array([party if party in PARTY_STYLES else "Other" for party in parties])
     for party, (color, marker) in PARTY_STYLES.items():
         if (groups == party).any():

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from reference import standardize
 from sklearn.decomposition import PCA
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
@@ -168,6 +169,12 @@ def classify__k_ignored(X_train, y_train, X_test, k):
 def classify__probabilities(X_train, y_train, X_test, k):
     """You return two columns of probabilities. Return one label for each row."""
     return make_pipeline(StandardScaler(), PCA(k), LogisticRegression()).fit(X_train, y_train).predict_proba(X_test)
+
+
+def classify__test_rows_scaled_alone(X_train, y_train, X_test, k):
+    """You standardize the test rows with their own mean and spread. Use those of the training rows."""
+    model = make_pipeline(PCA(k), LogisticRegression()).fit(standardize(X_train), y_train)
+    return model.predict(standardize(X_test))
 
 
 def classify__fitted_to_all_rows(X_train, y_train, X_test, k):

@@ -2,6 +2,8 @@
 
 from msgspec import Struct
 
+OUT_OF_MEMORY = 117  # the exit status of a sandbox with no room for a message
+
 
 class Message(Struct, tag=True):
     pass
@@ -11,6 +13,7 @@ class Start(Message):
     """Confine yourself to this folder, within these limits."""
 
     folder: str
+    home: str  # the notebook's own folder, below that one
     memory_mb: int
     disk_mb: int
     output_mb: int

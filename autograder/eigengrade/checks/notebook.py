@@ -119,7 +119,8 @@ def _run_cases(question: str, names: dict[str, Any]) -> tuple[list[tuple[str, Fa
     from otter.test_files import ExceptionTestFile
 
     def is_students(frame: FrameType) -> bool:
-        return frame.f_globals is names or Path(frame.f_code.co_filename).parent == HOME
+        homes = [names, *(getattr(names.get(name), "__globals__", None) for name in guide["answers"])]
+        return any(frame.f_globals is home for home in homes)
 
     guide, outcomes, called = _guide()[question], [], set()
     source = (HOME / "tests" / f"{question}.py").read_text(encoding="utf-8")

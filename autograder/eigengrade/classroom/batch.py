@@ -65,7 +65,9 @@ def grade_class(job: Job, progress: Callable[[int, int], None] = lambda done, to
                     job.out, folder.state / "history.json", outline, folder.records(), version[:16]
                 )
                 filled = gradebook.fill(standings, job.out / "gradebook.csv") if gradebook else None
-        return Outcome(outline, standings, count, changes, filled, grader.autograder.warnings)
+        return Outcome(
+            outline, standings, count, changes, filled, grader.autograder.warnings + _unpassed(standings, outline)
+        )
 
 
 def _grade(
@@ -100,6 +102,16 @@ def _grade(
         progress(graded + skipped)
     progress(len(uploads))
     return graded
+
+
+def _unpassed(standings: list[Standing], outline: Outline) -> list[str]:
+    """A plain Otter zip has no solution to try, so this is the one sign of a test that cannot pass here."""
+    graded = [standing.scores for standing in standings if standing.total is not None]
+    names = [
+        name for name, points in outline.questions.items() if all((s.get(name) or 0) < points - 1e-4 for s in graded)
+    ]
+    advice = "Grade your own solution to see whether that is the students' doing."
+    return [f"Nobody got full marks on {', '.join(names)}. {advice}"] if names and len(graded) >= 3 else []
 
 
 def _version(job: Job) -> str:

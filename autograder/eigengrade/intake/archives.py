@@ -16,17 +16,21 @@ MAX_BYTES = 150 * 2**20
 MAX_FILES = 5_000
 MAX_ZIP_ENTRIES = 100_000  # clutter included, since a zipped virtual environment is an honest slip
 MAX_NESTING = 3
+MAX_PATH = 700  # characters
 
 CLUTTER = {"__MACOSX", "__pycache__", "site-packages", "node_modules", "Thumbs.db", "desktop.ini"}
 
 
-@dataclass(frozen=True)
+@dataclass
 class File:
     """A file that has not been read yet."""
 
     name: str  # relative, with forward slashes
     size: int
     read: Callable[[], bytes]
+
+    def __post_init__(self) -> None:
+        self.name = self.name.encode(errors="replace").decode()  # a name on disk need not be UTF-8
 
 
 @dataclass(frozen=True)
@@ -84,6 +88,8 @@ def read_files(files: Iterable[File], already: dict[str, bytes] | None = None) -
         path = PurePosixPath(file.name)
         if path.is_absolute() or ".." in path.parts:
             raise NotGradable("unsafe archive", f"{file.name} lies outside the upload's own folder.")
+        if len(file.name) > MAX_PATH or any(len(part.encode()) > 255 for part in path.parts) or "\0" in file.name:
+            raise NotGradable("unsafe archive", f"{file.name[:80]}… has a name that no folder can hold.")
         try:
             contents[path.as_posix()] = file.read()
         except Exception as error:  # damaged and encrypted zips fail in many ways

@@ -10,6 +10,7 @@ from eigengrade.program.cells import Cell
 MAX_NOTEBOOK = 60 * 2**20
 MAX_JSON_ITEMS = 3_000_000
 MAX_CELLS = 5_000
+MAX_FIGURE = 2**20
 MAX_CODE = 1_000_000  # characters
 
 
@@ -43,7 +44,13 @@ def read_script(name: str, data: bytes) -> list[Cell]:
 def _cell(number: int, cell: Any) -> Cell:
     source = "".join(_texts(_at(cell, "source"))).encode(errors="replace").decode()
     checks = _texts(_at(cell, "metadata", "otter", "tests"))
-    return Cell(f"cell {number}", source, _at(cell, "cell_type") == "code", checks)
+    return Cell(f"cell {number}", source, _at(cell, "cell_type") == "code", checks, _figures(cell))
+
+
+def _figures(cell: Any) -> list[str]:
+    outputs = found if isinstance(found := _at(cell, "outputs"), list) else []
+    images = ("".join("".join(_texts(_at(output, "data", "image/png"))).split()) for output in outputs)
+    return [image for image in images if 0 < len(image) < MAX_FIGURE and image.isascii()]
 
 
 def _ignored(cell: Any) -> bool:

@@ -112,8 +112,10 @@ def _canvas(files: list[File], roster: Collection[str]) -> list[Upload]:
 
     chosen = {top: max(found, key=likelihood) for top, found in readings.items() if found}
     owners = {(reading.id, reading.name) for reading in chosen.values()}
-    # Names like ann_2026_10_hw.ipynb fit the pattern too, but then one id has several owners.
-    if 2 * len(chosen) < len(readings) or len(owners) > len(dict(owners)):
+    attachments = [reading.attachment for reading in chosen.values() if reading.attachment]
+    # Names like ann_2026_10_hw.ipynb fit the pattern too, but then ids or attachment numbers repeat.
+    repeats = len(owners) > len(dict(owners)) or len(attachments) > len(set(attachments))
+    if repeats or 2 * len(chosen) < len(readings) or (len(owners) == 1 < len(attachments) and max(attachments) <= 31):
         return []
     uploads: dict[str, Upload] = {}
     others = []

@@ -8,11 +8,13 @@ from pathlib import PurePosixPath
 from eigengrade.errors import NotGradable
 from eigengrade.intake.archives import expand_zips
 from eigengrade.intake.notebooks import read_notebook, read_script
+from eigengrade.intake.written import PLACEHOLDER
 from eigengrade.program.cells import Cell, steps
 from eigengrade.program.dependencies import needed_for
 from eigengrade.program.statements import ANY_NAME, Statement
 
 _NOTEBOOK_NAME = re.compile(r"\.ipynb\b[^/]*$", re.IGNORECASE)
+_MAKES_FUNCTION = re.compile(r"\b(lambda|import|partial|vectorize)\b|def \w+\(|= *[A-Za-z_][\w.]*(?<!None) *$")
 _JSON_START = re.compile(rb"\W{0,3}\s*\{")
 
 
@@ -22,6 +24,7 @@ class Wanted:
 
     assignment: str | None  # its name in Otter's metadata
     names: frozenset[str]  # that its tests ask for
+    functions: frozenset[str]  # those of them that must be functions
     questions: frozenset[str]
     handout: frozenset[str]  # shapes of the statements that students were given; unknown for plain Otter zips
     given_files: frozenset[str]
@@ -31,7 +34,8 @@ class Wanted:
 class Work:
     name: str
     cells: list[Cell]
-    files: dict[str, bytes]  # those beside it, which its code may import or read
+    files: dict[str, bytes]  # the rest of the upload, which its code may import or read
+    home: str = ""  # the folder that it is in
 
 
 @dataclass
@@ -42,29 +46,52 @@ class _Candidate:
     wanted: Wanted
     own_modules: set[str]
 
+    @property
+    def is_script(self) -> bool:
+        return self.name.lower().endswith(".py")
+
     @cached_property
     def statements(self) -> list[Statement]:
         return [step.statement for step in steps(self.cells)]
 
     @cached_property
+    def final(self) -> dict[str, str]:
+        """For each tested name that the student answers, the shape of the statement that does so last."""
+        if not self.wanted.questions and not self.is_script:  # only written questions, so every cell may answer
+            return {cell.source: "" for cell in self.cells if not PLACEHOLDER.search(cell.source)}
+        return {
+            name: s.shape
+            for s in self.statements
+            if not s.blank
+            and s.shape not in self.wanted.handout
+            and (s.kind != "import" or s.modules & self.own_modules)
+            for name in s.binds & {*self.wanted.names, ANY_NAME}
+            if self._may_answer(s, name)
+        }
+
+    @cached_property
     def answers(self) -> frozenset[str]:
         """The shapes of the student's own statements that the tested names depend on."""
-        used = [step.statement for step in needed_for(self.wanted.names, list(steps(self.cells)))]
-        own = [s for s in used if not s.blank and s.shape not in self.wanted.handout]
-        answering = [s for s in own if s.binds & {*self.wanted.names, ANY_NAME}]
-        if not any(s.kind != "import" or s.modules & self.own_modules for s in answering):
-            return frozenset()
-        return frozenset(s.shape for s in own)
+        used = (step.statement for step in needed_for(self.final, list(steps(self.cells))) if self.final)
+        return frozenset(s.shape for s in used if not s.blank and s.shape not in self.wanted.handout)
 
     @cached_property
     def belongs(self) -> bool:
-        defines = {name for s in self.statements if s.kind == "definition" for name in s.binds} & self.wanted.names
+        binders = [(s, name) for s in self.statements for name in s.binds & self.wanted.names if s.kind != "import"]
         if self.assignment and self.wanted.assignment and self.assignment != self.wanted.assignment:
-            return bool(self.wanted.handout and defines)  # such as answers pasted into last week's notebook
-        return bool(self.answers) or any(
-            s.kind != "import" and s.binds & self.wanted.names or self.wanted.questions & set(s.checks)
-            for s in self.statements
-        )
+            # Answers may have been pasted into last week's notebook.
+            return any(s.kind == "definition" and name in self.wanted.functions for s, name in binders)
+        checked = any(self.wanted.questions & set(s.checks) for s in self.statements)
+        return bool(self.final) or checked or any(self._may_answer(*binder) for binder in binders)
+
+    def holds_all_of(self, other: "_Candidate") -> bool:
+        """Whether the other is a copy or an earlier state, in which nothing was answered differently."""
+        return other.answers <= self.answers and other.final.items() <= self.final.items()
+
+    def _may_answer(self, statement: Statement, name: str) -> bool:
+        """A variable that happens to be called `sample` does not answer a question about a function."""
+        is_data = statement.kind == "action" and not _MAKES_FUNCTION.search(statement.source)
+        return not (is_data and name in self.wanted.functions)
 
 
 def find_work(contents: dict[str, bytes], wanted: Wanted) -> Work:
@@ -77,22 +104,35 @@ def find_work(contents: dict[str, bytes], wanted: Wanted) -> Work:
     if not ours:
         raise _nothing_found(contents, candidates)
 
-    imported = {module for c in answering for s in c.statements for module in s.modules}
-    notebooks = [c for c in answering if not c.name.lower().endswith(".py")]
-    best = notebooks or [c for c in answering if PurePosixPath(c.name).stem not in imported] or answering or ours[:1]
-    # A copy, or an earlier state that holds nothing the other lacks, is no rival.
-    best.sort(key=lambda candidate: (-len(candidate.answers), len(candidate.name)))
-    if rivals := [candidate.name for candidate in best[1:] if not candidate.answers <= best[0].answers]:
+    best = sorted(_contenders(answering) or ours[:1], key=_fullest_first)
+    if rivals := [candidate.name for candidate in best[1:] if not best[0].holds_all_of(candidate)]:
         names = " and ".join(sorted([best[0].name, *rivals[:5]]))
         raise NotGradable("ambiguous", f"{names} answer the questions differently. Hand in only the one that counts.")
+    others = {name: data for name, data in contents.items() if name != best[0].name}
+    return Work(best[0].name, best[0].cells, others, best[0].name.rpartition("/")[0])
 
-    folder = PurePosixPath(best[0].name).parent
-    beside = {
-        str(path.relative_to(folder)): data
-        for name, data in contents.items()
-        if (path := PurePosixPath(name)).is_relative_to(folder) and not _NOTEBOOK_NAME.search(name)
-    }
-    return Work(best[0].name, best[0].cells, beside)
+
+def _fullest_first(candidate: _Candidate) -> tuple[int, ...]:
+    """Among copies with the same code, the one with the most prose is likely to hold the written answers."""
+    prose = sum(len(PLACEHOLDER.sub("", cell.source)) for cell in candidate.cells if not cell.is_code)
+    return -len(candidate.answers), -len(candidate.final), -prose, candidate.is_script, len(candidate.name)
+
+
+def _contenders(answering: list[_Candidate]) -> list[_Candidate]:
+    """Not files that another one imports or runs, nor scripts that answer nothing more than a notebook does."""
+
+    def is_used(candidate: _Candidate) -> bool:
+        path = PurePosixPath(candidate.name)
+        statements = (s for other in answering if other is not candidate for s in other.statements)
+        return any(
+            path.stem in {part for name in s.imports for part in name.split(".")}
+            or (ANY_NAME in s.binds and path.name in s.source)
+            for s in statements
+        )
+
+    free = [candidate for candidate in answering if not is_used(candidate)] or answering
+    in_notebooks = {name for candidate in free if not candidate.is_script for name in candidate.final}
+    return [c for c in free if not c.is_script or c.final.keys() - in_notebooks - {ANY_NAME}] or free
 
 
 def _read_candidates(contents: dict[str, bytes], wanted: Wanted) -> tuple[list[_Candidate], list[NotGradable]]:

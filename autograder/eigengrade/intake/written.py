@@ -1,12 +1,14 @@
 """Finding written answers by the prompts around them, since cell ids and tags do not survive editing."""
 
 import re
+from collections.abc import Iterator
 from difflib import SequenceMatcher
 
 from eigengrade.program.cells import Cell
 from eigengrade.results import Answer, Written
 
 MAX_ANSWER = 20_000
+MAX_FIGURES = 4
 PLACEHOLDER = re.compile(r"[_*]*Type your answer here, replacing this text\.?[_*]*")
 MARKER = re.compile(r"<!-- (BEGIN|END) QUESTION -->")
 
@@ -20,33 +22,46 @@ def find_answers(cells: list[Cell], questions: list[Written], handout: list[Cell
     for question in questions:
         prompt = MARKER.sub("", question.prompt).strip()
         found = [
-            _after(cells[index:], prompt, given)
+            part
             for index, cell in enumerate(cells)
             if prompt and (prompt in _text(cell) or _alike(_text(cell), prompt))
+            for part in _after(cells[index:], prompt, given)
         ]
-        answers.append(Answer(question.name, "\n\n".join(dict.fromkeys(filter(None, found)))[:MAX_ANSWER]))
+        answers.append(_answer(question.name, found))
     return answers
 
 
 def marked_answers(cells: list[Cell]) -> list[Answer]:
     """A plain Otter zip does not list its written questions, so show what lies between Otter's markers."""
-    text = "\n\n".join(cell.source for cell in cells)
-    regions = re.findall(r"<!-- BEGIN QUESTION -->(.*?)(?=<!-- (?:BEGIN|END) QUESTION -->|\Z)", text, re.DOTALL)
-    return [Answer(f"question {n}", region.strip()[:MAX_ANSWER]) for n, region in enumerate(regions[:100], 1)]
+    regions: list[list[Cell]] = []
+    inside = False
+    for cell in cells:
+        if markers := MARKER.findall(cell.source):
+            inside = markers[-1] == "BEGIN"
+            regions += [[]] * inside
+        if inside:
+            regions[-1].append(cell)
+    return [_answer(f"question {number}", region) for number, region in enumerate(regions[:100], 1)]
 
 
-def _after(cells: list[Cell], prompt: str, given: list[str]) -> str:
+def _answer(name: str, cells: list[Cell]) -> Answer:
+    texts = dict.fromkeys(filter(None, map(_text, cells)))
+    figures = [figure for cell in cells for figure in cell.figures]
+    return Answer(name, "\n\n".join(texts)[:MAX_ANSWER], figures[:MAX_FIGURES])
+
+
+def _after(cells: list[Cell], prompt: str, given: list[str]) -> Iterator[Cell]:
     prompt_lines = {line.strip() for line in prompt.splitlines()}
-    first = _text(cells[0]).replace(prompt, "")
-    parts = ["\n".join(line for line in first.splitlines() if line.strip() not in prompt_lines)]
+    added = _text(cells[0]).replace(prompt, "").splitlines()
+    yield Cell("", "\n".join(line for line in added if line.strip() not in prompt_lines))
     for cell in cells[1:]:
-        text = _text(cell)
-        if text in given or any(_alike(text, other) for other in given):
-            before, marker, _ = cell.source.partition("<!-- END QUESTION -->")
-            parts.append(PLACEHOLDER.sub("", before) if marker else "")  # typed at the top of the next cell
-            break
-        parts.append(text)
-    return "\n\n".join(part.strip() for part in parts if part.strip())
+        before, marker, _ = cell.source.partition("<!-- END QUESTION -->")
+        is_template = cell.is_code and not marker and _text(cell) not in given  # completed, so still alike
+        if is_template or not any(_text(cell) == other or _alike(_text(cell), other) for other in given):
+            yield cell
+        else:
+            yield Cell("", before if marker else "")  # typed at the top of the next cell
+            return
 
 
 def _text(cell: Cell) -> str:

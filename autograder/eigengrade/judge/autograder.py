@@ -23,7 +23,7 @@ import numpy as np
 
 from eigengrade.checks.cases import parameters
 from eigengrade.errors import UserError
-from eigengrade.intake.work import Wanted
+from eigengrade.intake.work import Wanted, Work
 from eigengrade.judge import otter_rules
 from eigengrade.judge.manifest import FORMAT, MANIFEST, Limits, Manifest, Spec
 from eigengrade.program.cells import Cell, shapes, steps
@@ -125,6 +125,10 @@ class Autograder:
         loaded = {name: module for name, module in list(sys.modules.items()) if name.partition(".")[0] in tops}
         return {name: m for name, m in loaded.items() if str(vars(m).get("__file__")).startswith(str(self.files))}
 
+    @property
+    def solution(self) -> Work:
+        return Work("the solution", self.manifest.solution, self.manifest.solution_files)
+
     def test_of(self, answer: str) -> Test:
         """The first question that asks for a name is the one that it answers."""
         return next(test for test in self.tests if answer in test.spec.answers)
@@ -182,6 +186,7 @@ class Autograder:
         return Wanted(
             self.config.assignment_name,
             frozenset(names),
+            frozenset(self.rules.functions),
             checks,
             self.rules.handout,
             frozenset(self.public_files),

@@ -8,6 +8,10 @@ class Stopped(BaseException):
     """The student's code hit a limit or crashed. Not an Exception, so that no test swallows it."""
 
 
+class OutOfMemory(Stopped):
+    pass
+
+
 class Budget:
     """CPU seconds. Time spent asleep or blocked counts half; time spent waiting for a core is free."""
 

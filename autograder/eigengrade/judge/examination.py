@@ -6,13 +6,15 @@ from typing import Any
 
 from eigengrade.boundary import messages as m
 from eigengrade.checks.failures import Failure
+from eigengrade.intake.work import Work
 from eigengrade.judge import inside, outside
 from eigengrade.judge.autograder import Autograder, Test
-from eigengrade.judge.budget import Budget, Stopped
+from eigengrade.judge.budget import Budget, OutOfMemory, Stopped
 from eigengrade.judge.session import Notebook, Session, Site
 from eigengrade.judge.warm import TIERS, tier_for
-from eigengrade.program.cells import Cell
 from eigengrade.program.plan import Plan, make_plan
+
+STOPPED, OUT_OF_MEMORY = "stopped", "raised MemoryError"  # kinds of symptom
 
 
 class CaseFault(Exception):
@@ -32,10 +34,10 @@ class Verdict:
 class Examination(ExitStack):
     """Use in a `with` block, which ends every sandbox that it started."""
 
-    def __init__(self, autograder: Autograder, site: Site, solution: Plan, cells: list[Cell], files: dict[str, bytes]):
+    def __init__(self, autograder: Autograder, site: Site, solution: Plan, work: Work):
         super().__init__()
         self._autograder, self._site, self._solution = autograder, site, solution
-        self.notebook = self._notebook(make_plan(cells, autograder.rules), files)
+        self.notebook = self._notebook(make_plan(work.cells, autograder.rules), work)
         self.verdicts: dict[str, dict[int, Verdict]] = {test.name: {} for test in autograder.tests}
         self._session = self._open(self.notebook)
         self._reference: Session | None = None
@@ -71,7 +73,17 @@ class Examination(ExitStack):
                 elif hidden and not test.outside and not _was_stopped(verdicts[index]):
                     self._run_case(test, case, self._session, budget)  # a hidden case may build on its effects
             if failed and test.spec.mode == "function":
-                self._carry_forward(test, failed)
+                self._carry_forward(test, self._look_back(test, failed))
+
+    def _look_back(self, test: Test, failed: list[int]) -> list[int]:
+        """If a later cell rebinds a name that the answer uses, try it before that. Returns what still fails."""
+        if (position := self.notebook.plan.before_disturbance(test.spec.answers[0])) is None:
+            return failed
+        session, budget = self._open(self.notebook), self._budget(test, "looking back")
+        passed = [i for i in failed if not self._run_case(test, test.cases[i], session, budget, position)]
+        self.verdicts[test.name] |= dict.fromkeys(passed, Verdict(None))
+        session.close()
+        return [index for index in failed if index not in passed]
 
     def _carry_forward(self, test: Test, failed: list[int]) -> None:
         """Run the failed cases again, with the reference answering calls to earlier wrong answers."""
@@ -84,7 +96,7 @@ class Examination(ExitStack):
             if tests.index(first_asked[name]) < tests.index(test)
             and any(verdict.failure for verdict in self.verdicts[first_asked[name].name].values())
         )
-        if not own or not wrong:
+        if not (failed and own and wrong):
             return
         budget, lender_budget = self._budget(test, "borrowing"), self._budget(test, "lending")
         session = Session(self._site, self.notebook, wrong, lambda call, value: self._lend(call, value, lender_budget))
@@ -97,9 +109,7 @@ class Examination(ExitStack):
 
     def _lend(self, call: m.Call, value: Any, budget: Budget) -> tuple[Any, Any]:
         """The student chose these arguments, so the reference runs on them under limits, in a sandbox of its own."""
-        self._reference = self._reference or self._open(
-            self._notebook(self._solution, self._autograder.manifest.solution_files)
-        )
+        self._reference = self._reference or self._open(self._notebook(self._solution, self._autograder.solution))
         self._reference.seek(len(self._solution.steps))
         reply, result = self._reference.ask(m.Call(call.name), value, budget)
         if isinstance(reply, m.Done):
@@ -107,15 +117,27 @@ class Examination(ExitStack):
         error = reply if isinstance(reply, m.Raised) else m.Raised("ValueError", "the result is too large")
         return m.Raised(error.kind, f"{call.name}: {error.text}", "", error.builtin), None
 
-    def _run_case(self, test: Test, case: Any, session: Session, budget: Budget) -> Failure | None:
-        runner = inside if not test.outside else outside
+    def _run_case(
+        self, test: Test, case: Any, session: Session, budget: Budget, position: int | None = None
+    ) -> Failure | None:
+        for _ in range(2):  # the memory may be held by an earlier answer, so the second try is in a new sandbox
+            failure = self._try_case(
+                test, case, session, budget, self._position(test) if position is None else position
+            )
+            if not failure or failure.symptom["kind"] != OUT_OF_MEMORY:
+                break
+            session.close()
+        return failure
+
+    def _try_case(self, test: Test, case: Any, session: Session, budget: Budget, position: int) -> Failure | None:
         try:
             budget.check()
-            session.seek(self._position(test))
-            return runner.run_case(test, case, session, budget)
+            session.seek(position)
+            return (outside if test.outside else inside).run_case(test, case, session, budget)
         except Stopped as stop:
-            budget.spent += budget.seconds / 20  # restarts take time too, so they cannot go on for ever
-            return Failure(f"Your answer was stopped: {stop}.", "stopped")
+            budget.spent += budget.seconds / 30  # restarts take time too, so they cannot go on for ever
+            kind = OUT_OF_MEMORY if isinstance(stop, OutOfMemory) else STOPPED
+            return Failure(f"Your answer was stopped: {stop}.", kind)
         except outside.FAULTS as error:
             raise CaseFault(test, [c is case for c in test.cases].index(True), error) from error
 
@@ -128,11 +150,11 @@ class Examination(ExitStack):
             self._budgets[test.name, purpose] = self.notebook.time.part(self._site.limits.question_seconds)
         return self._budgets[test.name, purpose]
 
-    def _notebook(self, plan: Plan, files: dict[str, bytes]) -> Notebook:
+    def _notebook(self, plan: Plan, work: Work) -> Notebook:
         tier = tier_for(plan.imports | self._solution.imports)
         if tier and not self._autograder.rules.skip_demonstrations:
             tier = len(TIERS) - 1  # pandas loads Matplotlib by itself when a cell draws
-        return Notebook(plan, files, tier, Budget(self._site.limits.total_seconds))
+        return Notebook(plan, work, tier, Budget(self._site.limits.total_seconds))
 
     def _open(self, notebook: Notebook) -> Session:
         session = Session(self._site, notebook)
@@ -141,4 +163,4 @@ class Examination(ExitStack):
 
 
 def _was_stopped(verdict: Verdict) -> bool:
-    return verdict.failure is not None and verdict.failure.symptom["kind"] in ("stopped", "raised MemoryError")
+    return verdict.failure is not None and verdict.failure.symptom["kind"] in (STOPPED, OUT_OF_MEMORY)

@@ -49,16 +49,13 @@ class Grader:
             yield key, result or fault("The judge's process ended without a result.")
 
     def examination(self, work: Work) -> Examination:
-        examination = Examination(self.autograder, self._site, self._solution, work.cells, work.files)
+        examination = Examination(self.autograder, self._site, self._solution, work)
         examination.enter_context(self.autograder.test_environment())
         return examination
 
     def examine(self, work: Work) -> Result:
         with self.examination(work) as examination:
             return examine(self.autograder, examination, work)
-
-    def solution(self) -> Work:
-        return Work("the solution", self.autograder.manifest.solution, self.autograder.manifest.solution_files)
 
     def _rehearse(self) -> None:
         """Grade the solution. A failure here is the grader's, and what tests cache is then there for everyone."""
@@ -67,7 +64,7 @@ class Grader:
         if all(not test.outside for test in autograder.tests):
             return
         try:
-            result = self.examine(self.solution())
+            result = self.examine(autograder.solution)
         except Exception as error:
             raise UserError(f"The tests of {autograder.name} cannot run: {type(error).__name__}: {error}") from error
         for question in result.questions:

@@ -112,7 +112,7 @@ def _may_call(forbidden: str, session: Session) -> bool:
     notebook = session.notebook
     reads = notebook.plan.reads
     dynamic = reads & {"__import__", "importlib", "import_module", "sys", "exec", "eval"}
-    has_own_modules = any(name.endswith(".py") for name in notebook.files)
+    has_own_modules = any(name.endswith(".py") for name in notebook.work.files)
     return (
         bool(dynamic)
         or has_own_modules

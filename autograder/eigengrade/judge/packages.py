@@ -15,15 +15,17 @@ from eigengrade.program.cells import steps
 
 # Listed or imported, but not needed for grading: Otter, editors, and Colab's set-up.
 SUPPLIED = {"otter-grader", "jupyter", "jupyterlab", "notebook", "google"}
-CONDA_TOOLS = re.compile(r"(python|pip|jupyter_server|nb_conda_kernels)\b(?!-)")  # Otter lists these for itself
+CONDA_TOOLS = re.compile(
+    r"(python|pip|pandoc|nodejs|git|make|otter-grader)\b(?!-)|jupyter|nb_conda|r-"
+)  # not libraries
 
 
 def require_packages(source: Path, manifest: Manifest, label: str) -> list[str]:
     """Returns the modules that students are likely to import, which are worth loading once for everyone."""
     names = [name for name in package_names(manifest.packages or _otter_requirements(source)) if name not in SUPPLIED]
-    own = {path.stem for path in source.glob("files/*")} | {
-        Path(name).parts[0].removesuffix(".py") for name in manifest.solution_files
-    }
+    paths = [path.relative_to(source) for path in source.glob("files/**/*")] + [*map(Path, manifest.solution_files)]
+    own = {part for path in paths for part in path.with_suffix("").parts}
+    own |= {name for cell in manifest.solution for name in re.findall(r"%%writefile .*?(\w+)(?:\.py|/)", cell.source)}
     imports = [step.statement for step in steps(manifest.solution) if step.statement.kind == "import"]
     modules = {module for statement in imports for module in statement.modules} - own - SUPPLIED - {"", "otter"}
     missing = [name for name in names if not _installed(name)]
@@ -31,7 +33,7 @@ def require_packages(source: Path, manifest: Manifest, label: str) -> list[str]:
     if missing:
         raise UserError(
             f"{label} needs packages that are not installed here: {', '.join(missing)}. "
-            "Install them beside eigengrade and run this again. Nobody was graded."
+            "Install them beside eigengrade, then run this again."
         )
     return sorted((modules or {name.replace("-", "_") for name in names}) - own - {"ipykernel"})
 
@@ -52,7 +54,7 @@ def environment_packages(environment: Any) -> list[str]:
     listed = environment.get("dependencies", [])
     pip = [line for entry in listed if isinstance(entry, dict) for line in entry.get("pip", [])]
     return pip + [
-        re.sub(r"(?<=\w)=([\d.]+)$", r"==\1.*", entry)
+        re.sub(r"(?<=\w)=([\d.]+)$", r"==\1.*", re.sub(r"^[\w-]+::|-base\b", "", entry))
         for entry in listed
         if isinstance(entry, str) and not CONDA_TOOLS.match(entry)
     ]

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from eigengrade.boundary import messages as m
 from eigengrade.errors import UserError
+from eigengrade.intake.work import Work
 from eigengrade.judge.budget import Budget
 from eigengrade.judge.process import SandboxUnavailable
 from eigengrade.judge.session import Notebook, Session, Site
@@ -45,7 +46,8 @@ UNCONFINED = "To grade without confinement, which is safe only if you trust ever
 
 
 def prove_confinement(site: Site, secrets: list[Path]) -> None:
-    notebook = Notebook(make_plan([Cell("cell 1", PROBE)], Rules()), {}, 0, Budget(60))
+    work = Work("the probe", [Cell("cell 1", PROBE)], {})
+    notebook = Notebook(make_plan(work.cells, Rules()), work, 0, Budget(60))
     session = Session(site, notebook)
     paths = [str(path.resolve()) for path in secrets if path.exists()]
     library = os.path.join(sysconfig.get_path("stdlib"), "os.py")

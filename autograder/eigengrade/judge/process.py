@@ -12,7 +12,7 @@ import psutil
 
 from eigengrade.boundary import messages as m
 from eigengrade.boundary.channel import Channel, Malformed
-from eigengrade.judge.budget import Budget, Stopped
+from eigengrade.judge.budget import Budget, OutOfMemory, Stopped
 from eigengrade.judge.warm import WarmProcess
 
 TICK = 0.05
@@ -43,7 +43,7 @@ class SandboxProcess:
         self._channel = Channel(self._socket, self._watch)
         self._budget = Budget(0)
         self._cpu, self._watched = 0.0, time.monotonic()
-        self._resident_at_start = self.resident_mb()
+        self._memory_at_start = self.memory_mb()
 
     def ask(self, message: m.Request | m.Reply, value: Any, budget: Budget) -> tuple[Any, Any]:
         """After Stopped, this sandbox is of no more use."""
@@ -52,15 +52,19 @@ class SandboxProcess:
             self._channel.send(message, value)
             return self._channel.receive()
         except EOFError:
-            raise Stopped(f"it crashed: {_cause(self.close())}") from None
+            if (status := self.close()) == m.OUT_OF_MEMORY:
+                raise OutOfMemory(f"it used up the memory limit of {self._start.memory_mb} MB") from None
+            raise Stopped(f"it crashed: {_cause(status)}") from None
         except Malformed:
             raise Stopped("it sent the grader something that is not a result") from None
 
-    def resident_mb(self) -> float:
+    def memory_mb(self) -> float:
+        """What the limit counts: address space on Linux, and resident memory where that cannot be limited."""
         try:
-            return self._process.memory_info().rss / 2**20
+            sizes = self._process.memory_info()
         except psutil.NoSuchProcess:
             return 0
+        return (sizes.vms if psutil.LINUX else sizes.rss) / 2**20
 
     def close(self) -> int | None:
         """Kill the sandbox, wait until it is gone, and return its exit status."""
@@ -86,7 +90,7 @@ class SandboxProcess:
             # Capped, because a longer gap means that we were the ones kept waiting.
             self._budget.spend(used, max(min(elapsed, 2 * TICK) - used, 0) if asleep else 0)
         self._budget.check()
-        if not psutil.LINUX and self.resident_mb() > self._resident_at_start + self._start.memory_mb:
+        if not psutil.LINUX and self.memory_mb() > self._memory_at_start + self._start.memory_mb:
             raise Stopped(f"it used more than the memory limit of {self._start.memory_mb} MB")
         if _too_full(self._start.folder, self._disk_limit):
             raise Stopped(f"it wrote more than the disk limit of {self._start.disk_mb} MB")

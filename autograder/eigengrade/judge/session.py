@@ -1,10 +1,8 @@
 """A notebook brought to any point in a sandbox, starting afresh whenever a statement takes the process down."""
 
-import os
-import shutil
+import re
 import tempfile
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -12,15 +10,17 @@ from typing import Any
 from eigengrade.boundary import messages as m
 from eigengrade.checks.failures import raised
 from eigengrade.files import remove_tree
+from eigengrade.intake.work import Work
 from eigengrade.judge.budget import Budget, Stopped
+from eigengrade.judge.furnish import furnish
 from eigengrade.judge.manifest import Limits
 from eigengrade.judge.process import SandboxProcess
 from eigengrade.judge.warm import WarmProcess
 from eigengrade.program.cells import Step
 from eigengrade.program.plan import Plan
 
-COPIED_UP_TO = 2**20  # small files are copied so that code may change them; large ones are linked
 SCRATCH_STATEMENTS = 5
+SHELL_COMMAND = re.compile(r"(\w+ = )?get_ipython\(\)\.(system|getoutput)\((?!. *pip)")
 
 
 @dataclass
@@ -40,7 +40,7 @@ class Notebook:
     """One submission, and what is known so far about its statements. Its sessions share this."""
 
     plan: Plan
-    files: dict[str, bytes]
+    work: Work
     tier: int  # of the libraries that its sandboxes start with
     time: Budget
     problems: dict[Step, str] = field(default_factory=dict)
@@ -61,6 +61,7 @@ class Session:
         self._process: SandboxProcess | None = None
         self._folder = ""
         self._done = 0
+        self._scratch_mb = 0.0
 
     def seek(self, position: int) -> None:
         """Have the first `position` steps run, and no more."""
@@ -110,19 +111,20 @@ class Session:
     def _run(self, step: Step) -> None:
         notebook, limits, statement = self.notebook, self.site.limits, step.statement
         scratch = step in notebook.plan.scratch
+        seconds = self._scratch_seconds(step) if scratch else limits.statement_seconds
         if statement.error:
             notebook.problems[step] = f"{step.place}, {statement.error}"
-        spent = notebook.scratch_spent
-        out_of_scratch_time = step not in spent and sum(spent.values()) >= SCRATCH_STATEMENTS * limits.scratch_seconds
-        if statement.error or step in notebook.fatal or scratch and out_of_scratch_time or not self._process:
+        elif SHELL_COMMAND.match(statement.source):
+            notebook.problems[step] = f"{step.place}, line {statement.line}: `!` commands are not run while grading."
+        if statement.error or step in notebook.fatal or not seconds or not self._process:
             return
-        budget = notebook.time.part(limits.scratch_seconds if scratch else limits.statement_seconds)
-        resident = self._process.resident_mb() if scratch else 0
+        budget, before = notebook.time.part(seconds), self._process.memory_mb() if scratch else 0
         try:
             reply, _ = self.ask(m.Run(step.place, statement.line, statement.source, statement.blank), None, budget)
-            if scratch and self._process.resident_mb() - resident > limits.memory_mb / 4:
+            self._scratch_mb += self._process.memory_mb() - before if scratch else 0
+            if self._scratch_mb > limits.memory_mb / 4:
                 self.close()
-                raise Stopped(f"it holds more than a quarter of the memory limit of {limits.memory_mb} MB")
+                raise Stopped(f"scratch work may keep only a quarter of the memory limit of {limits.memory_mb} MB")
         except Stopped as stop:
             notebook.fatal.add(step)
             notebook.problems[step] = f"{step.place}, line {statement.line} was stopped and left out: {stop}."
@@ -132,41 +134,18 @@ class Session:
                 problem = raised(kind, text, where and f"    {where}")
                 notebook.problems.setdefault(step, f"{step.place}, line {statement.line}: {problem}")
         if scratch:
-            spent[step] = budget.spent
+            notebook.scratch_spent[step] = budget.spent
+
+    def _scratch_seconds(self, step: Step) -> float:
+        """Past their shared time, statements still get a moment each, as one may be set-up that an answer needs."""
+        spent, limit = self.notebook.scratch_spent, self.site.limits.scratch_seconds
+        used = 0 if step in spent else sum(spent.values()) / (SCRATCH_STATEMENTS * limit)
+        return limit if used < 1 else limit / 20 if used < 2 else 0
 
     def _start(self) -> None:
-        self._folder = tempfile.mkdtemp(dir=self.site.folders)
-        given = self._furnish(Path(self._folder))
-        limits, plan = self.site.limits, self.notebook.plan
-        start = m.Start(
-            self._folder,
-            limits.memory_mb,
-            limits.disk_mb,
-            limits.output_mb,
-            plan.functions,
-            list(self._borrowed),
-        )
-        self._process = SandboxProcess(self.site.warm, start, self.notebook.tier, given)
-
-    def _furnish(self, folder: Path) -> int:
-        """The assignment's files, then those of the student's that do not clash. Returns the bytes written."""
-        size = 0
-        public = {name: self.site.public / name for name in self.site.public_files}
-        if self.site.link_folders:
-            own = {name.partition("/")[0] for name in self.notebook.files}
-            for top in {name.partition("/")[0] for name in public if "/" in name} - own:
-                (folder / top).symlink_to(self.site.public / top)
-                public = {name: path for name, path in public.items() if not name.startswith(f"{top}/")}
-        for name, source in {**public, **self.extra_files}.items():
-            (target := folder / name).parent.mkdir(parents=True, exist_ok=True)
-            if name in public and source.stat().st_size > COPIED_UP_TO:
-                target.symlink_to(source)
-            else:
-                size += os.path.getsize(shutil.copyfile(source, target))
-        for name, data in self.notebook.files.items():
-            with suppress(FileExistsError, NotADirectoryError, ValueError):
-                if max(map(len, name.encode(errors="replace").split(b"/"))) < 256 and len(name) < 1000:
-                    (folder / name).parent.mkdir(parents=True, exist_ok=True)
-                    with (folder / name).open("xb") as file:
-                        size += file.write(data)
-        return size
+        site, limits, work = self.site, self.site.limits, self.notebook.work
+        self._folder, self._scratch_mb = tempfile.mkdtemp(dir=site.folders), 0.0
+        given = furnish(Path(self._folder), work, site.public, site.public_files, self.extra_files, site.link_folders)
+        sizes = limits.memory_mb, limits.disk_mb, limits.output_mb
+        start = m.Start(self._folder, work.home, *sizes, self.notebook.plan.functions, list(self._borrowed))
+        self._process = SandboxProcess(site.warm, start, self.notebook.tier, given)

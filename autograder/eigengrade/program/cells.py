@@ -13,6 +13,7 @@ class Cell(Struct, omit_defaults=True):
     source: str
     is_code: bool = True
     checks: list[str] = []  # questions that Otter's metadata says to check after this cell
+    figures: list[str] = []  # its saved PNG outputs, in base64
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,5 +1,6 @@
 """Deciding which of a notebook's statements run, and when each question is checked."""
 
+import builtins
 import re
 import sys
 from dataclasses import dataclass, field, replace
@@ -48,6 +49,27 @@ class Plan:
         if any(step.statement.kind == "import" and step.statement.binds & {*names, ANY_NAME} for step in used):
             return set(self.functions)  # defined in a file that we have not read
         return {name for step in used for name in step.statement.reads}
+
+    def before_disturbance(self, name: str) -> int | None:
+        """The position just before the first later statement that rebinds a name which this function uses.
+
+        Names that are first bound after the function, such as a helper further down, are not disturbed by that.
+        """
+        real = [i for i, step in enumerate(self.steps) if name in step.statement.binds and not step.statement.blank]
+        defined = max((i for i in real if self.steps[i].statement.kind == "definition"), default=len(self.steps))
+        used = self.reach([name]) - {name}
+        known = set(vars(builtins))
+        for index, step in enumerate(self.steps):
+            binds = step.statement.binds if not step.statement.blank else frozenset()
+            from_wildcard = ANY_NAME in known and step.statement.kind == "action"
+            if (
+                index > defined
+                and step.statement.kind != "import"
+                and binds & used & (binds if from_wildcard else known)
+            ):
+                return index
+            known |= binds
+        return None
 
     def why_unanswered(self, name: str) -> str:
         """Why the notebook gives no real answer for this name, as far as reading can tell."""

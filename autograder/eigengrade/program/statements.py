@@ -14,9 +14,10 @@ from eigengrade.checks.stubs import is_blank
 ANY_NAME = "*"  # bound by `from helpers import *` and `%run`, whose names cannot be known from here
 MAX_JOINED_CHUNKS = 40
 
-_TRANSPARENT_MAGIC = re.compile(r"\A\s*%%(time|capture|prun)\b.*")
+_TRANSPARENT_MAGIC = re.compile(r"\A\s*%%((time|prun)\b.*|capture( +--\S+)* *$)", re.MULTILINE)
 _STARTS_STATEMENT = re.compile(r"(?!(else|elif|except|finally)\b)[^\s#)\]}]")
 _LOOKS_BOUND = re.compile(r"^\s*(?:def|class)\s+(\w+)|^(\w+)\s*=", re.MULTILINE)
+_MAGIC_BINDS = re.compile(r"(?<=def )\w+|\w+(?= *=[^=])")
 _MAY_CONTINUE = re.compile("never closed|unterminated triple|EOF|invalid syntax$")
 _UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
 
@@ -40,7 +41,7 @@ class Statement:
         return {name.partition(".")[0] for name in self.imports}
 
 
-@functools.lru_cache(maxsize=4096)  # most of a class's cells are the handout's
+@functools.lru_cache(maxsize=512)  # most of a class's cells are the handout's
 def parse_cell(source: str) -> tuple[Statement, ...]:
     source = _TRANSPARENT_MAGIC.sub("", source.replace("\r\n", "\n").replace("\r", "\n"))
     with warnings.catch_warnings(action="ignore"):
@@ -116,7 +117,7 @@ def _analyse(node: ast.stmt, source: str, line: int) -> Statement:
         words = set(re.findall(r"[^\W\d]\w*", source))
         modules.add("IPython")
         reads, reads_now = reads | words, reads_now | words
-        binds |= {ANY_NAME} if "run" in words else set(re.findall(r"(\w+) *=(?!=)", source))
+        binds |= {ANY_NAME} if words & {"run", "pylab"} else set(_MAGIC_BINDS.findall(source.replace("\\n", " ")))
     if isinstance(node, ast.Import | ast.ImportFrom):
         kind = "import"
     else:

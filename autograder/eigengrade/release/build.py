@@ -30,7 +30,7 @@ class Release:
     alternatives: list[Variant]
 
     def autograder_zip(self) -> bytes:
-        container = container_files(self.contents.manifest.packages, self.contents.views.config.get_python_version())
+        container = container_files(self.contents.manifest.packages, self.contents.python)
         return make_zip({**grading_files(self.contents), **container})
 
 

@@ -20,6 +20,7 @@ from eigengrade.judge.packages import environment_packages
 from eigengrade.program.cells import Cell
 from eigengrade.release.assign import OTTER, Views, cell_number, split_master, use_our_grader
 from eigengrade.release.datasets import read_data_set
+from eigengrade.release.gradescope import PYTHONS
 from eigengrade.release.master import Master, read_master
 from eigengrade.release.settings import SETTINGS, Settings, read_settings
 from eigengrade.results import Written
@@ -41,6 +42,7 @@ class Contents:
     data: dict[str, bytes] = field(default_factory=dict)  # likewise, from the course's data sets
     private: dict[str, bytes] = field(default_factory=dict)  # for the grader alone
     own: dict[str, bytes] = field(default_factory=dict)  # the solution's versions of files that students hand in
+    python: str = PYTHONS[0]  # on Gradescope
     data_titles: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
@@ -82,6 +84,12 @@ def gather(course: Course, path: Path, name: str) -> Contents:
         contents.data_titles.append(title)
         contents.data |= files
     contents.otter_config = _otter_config(course, master, config, contents.warnings)
+    if (python := ".".join((config.get_python_version() or contents.python).split(".")[:2])) in PYTHONS:
+        contents.python = python
+    else:
+        contents.warnings.append(
+            f"python_version is {python}, which eigengrade cannot run on. It uses {contents.python}."
+        )
     for question in settings.forbid.keys() - master.questions.keys():
         guess = did_you_mean(question, master.questions)
         raise UserError(f"{folder / SETTINGS}: [forbid] names {question}, which is not a question.{guess}")

@@ -18,7 +18,7 @@ LEFTOVER_MARKER = re.compile(
 
 
 def check_for_leaks(master: Master, handout: Any, files: dict[str, bytes], strict: bool) -> list[str]:
-    """Raises for a leak. Unless `strict`, one line of a solution is only a warning, as lessons often show one."""
+    """Raises for a leak. Unless `strict`, what may be a worked example is only a warning."""
     for cell in handout.cells:
         if cell.cell_type == "code" and (marker := LEFTOVER_MARKER.search(cell.source)):
             question = next((c.question for c in master.cells if c.number == cell_number(cell)), "")
@@ -45,7 +45,7 @@ def check_for_leaks(master: Master, handout: Any, files: dict[str, bytes], stric
         for piece in pieces:
             if place := next((place for place, text in given.items() if piece in text), None):
                 message = f"this {what} also stands in {place}, which students get. Remove it there."
-                if strict or len(lines) > 1:
+                if strict or len(lines) > 1 and not (what == "solution" and place.startswith("cell")):
                     raise master.error(message, cell.question, cell.number)
                 warnings.append(str(master.error(message, cell.question, cell.number)))
     return warnings

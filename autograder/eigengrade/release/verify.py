@@ -61,7 +61,7 @@ def _grader(contents: Contents, confined: bool) -> Iterator[Grader]:
 def _solution_failures(grader: Grader) -> dict[str, tuple[int, str]]:
     """The first failed case of each question."""
     try:
-        result = grader.examine(grader.solution())
+        result = grader.examine(grader.autograder.solution)
     except CaseFault as fault:
         return {fault.question: (fault.index, fault.cause)}
     return {

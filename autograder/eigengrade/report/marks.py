@@ -33,8 +33,8 @@ class Marks:
         limits = {question.name: question.points for question in questions}
         for number, cells in self._sheet.body():
             row = {title: cell.strip() for title, cell in zip(self._titles, cells, strict=False)}
+            key = row["key"] = row["key"] or _digest(row["id"], row["question"])
             self._check(row, number, limits.get(row["question"]))
-            key = row["key"] or _digest(row["id"], row["question"])
             if row["mark"] or key not in self._rows:
                 self._rows[key] = row, cells
 

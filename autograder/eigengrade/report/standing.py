@@ -11,6 +11,7 @@ class WrittenAnswer:
     question: Written
     text: str
     mark: Mark
+    has_figures: bool = False
 
 
 @dataclass
@@ -42,8 +43,14 @@ class Standing:
 def standing_of(record: Record, outline: Outline, marks: Marks, stale: bool) -> Standing:
     result = record.result
     texts = {answer.name: answer.text for answer in result.answers}
+    drawn = {answer.name for answer in result.answers if answer.figures}
     written = [
-        WrittenAnswer(question, text := texts.get(question.name, ""), marks.get(record.student, question, text))
+        WrittenAnswer(
+            question,
+            text := texts.get(question.name, ""),
+            marks.get(record.student, question, text),
+            question.name in drawn,
+        )
         for question in (outline.written if result.status == GRADED else [])
     ]
     scores: dict[str, float | None] = {question.name: round(question.score, 5) for question in result.questions}

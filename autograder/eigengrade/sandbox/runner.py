@@ -1,5 +1,6 @@
 """One sandbox's life: confine itself, then do what the judge asks until it is killed."""
 
+import ast
 import builtins
 import inspect
 import os
@@ -9,8 +10,8 @@ import sys
 import tempfile
 import threading
 import traceback
-from collections.abc import Callable
-from contextlib import nullcontext
+from collections.abc import Callable, Container
+from contextlib import nullcontext, suppress
 from typing import Any
 
 import msgspec
@@ -32,7 +33,7 @@ def serve(connection: socket.socket, confinement: Confinement) -> None:
     channel = Channel(connection)
     start, _ = channel.receive()
     try:
-        os.chdir(start.folder)
+        os.chdir(os.path.join(start.folder, start.home))
         confinement.apply(start)
     except Exception as error:
         channel.send(m.Raised(type(error).__name__, str(error)))
@@ -55,12 +56,16 @@ class Runner:
         self._functions: dict[str, Any] = dict.fromkeys(start.functions)
         self._stubs: list[Any] = []
         self._borrowed = {name: self._borrow(name) for name in start.borrowed}
+        self._replaced: dict[str, Any] = {}
         self._borrowing = threading.Lock()
         self._names.update(self._borrowed)
 
     def answer_next(self) -> None:
         try:
             request, value = self._channel.receive()
+        except MemoryError:  # the rest of the message is still on its way, so no reply would make sense
+            os._exit(m.OUT_OF_MEMORY)
+        try:
             self._shell.output.take()
             self._channel.send(*self._answer(request, value))
         except (CannotCross, TooLarge) as error:
@@ -74,6 +79,10 @@ class Runner:
             case m.Run():
                 try:
                     self._shell.run(request.place, request.line, request.source)
+                except NameError:
+                    if not (bare := _bare_definition(request.source, self._functions)):
+                        raise
+                    self._shell.run(request.place, request.line, request.source, bare)
                 finally:
                     self._remember_functions(request.blank)
                 return m.Done(), None
@@ -96,7 +105,10 @@ class Runner:
 
     def _remember_functions(self, blank: bool) -> None:
         """Keep the last function or module bound to each name, unless it is a stub or hides the student's own."""
-        self._names.update(self._borrowed)
+        for name, stand_in in self._borrowed.items():
+            if callable(own := self._names.get(name)) and own is not stand_in:
+                self._replaced[name] = own
+            self._names[name] = stand_in
         for name, kept in self._functions.items():
             value = self._names.get(name)
             if value is kept or not (callable(value) or inspect.ismodule(value)):
@@ -137,6 +149,9 @@ class Runner:
 
     def _borrow(self, name: str) -> Callable[..., Any]:
         def borrowed(*args: Any, **kwargs: Any) -> Any:
+            with suppress(KeyError, TypeError, ValueError):  # the student may have renamed the parameters
+                bound = inspect.signature(self._replaced[name]).bind(*args, **kwargs)
+                args, kwargs = bound.args, bound.kwargs
             with self._borrowing:
                 self._channel.send(m.Call(name), (args, kwargs))
                 reply, value = self._channel.receive()
@@ -160,6 +175,19 @@ class Runner:
                 else ("".join(traceback.format_exception_only(error)))
             )
         return self._shell.output.take(), error_text
+
+
+def _bare_definition(source: str, names: Container[str]) -> ast.Module | None:
+    """A function without its annotations and computed defaults, which may name data that grading does not have."""
+    match tree := ast.parse(source):
+        case ast.Module([ast.FunctionDef(name=name) as function]) if name in names:
+            function.returns = None
+            for argument in function.args.args:
+                argument.annotation = None
+            defaults = function.args.defaults
+            defaults[:] = [value if isinstance(value, ast.Constant) else ast.Constant(None) for value in defaults]
+            return tree
+    return None
 
 
 def _frozen(value: Any) -> tuple[bytes, list[bytes]]:

@@ -8,11 +8,13 @@ import functools
 import inspect
 import io
 import linecache
+import os
 import sys
 from types import FrameType, ModuleType
 from typing import Any
 
 KEPT_OUTPUT = 2**20
+PYLAB = "import numpy, matplotlib; from pylab import *; from numpy import *"
 
 
 class TooMuchOutput(BaseException):
@@ -55,9 +57,10 @@ class Shell:
         builtins.input = _no_input
         sys.modules.update(_otter_in_grading_mode())
         # As in Jupyter: after the standard library and before installed packages.
-        sys.path.insert(next(i for i, path in enumerate(sys.path) if path.endswith("-packages")), folder)
+        sys.path.insert(next(i for i, path in enumerate(sys.path) if path.endswith("-packages")), os.getcwd())
 
-    def run(self, place: str, line: int, source: str) -> None:
+    def run(self, place: str, line: int, source: str, tree: ast.Module | None = None) -> None:
+        """`tree`, if given, is run in place of the source that errors quote."""
         if place != self._place:
             self._place = place
             close_figures()
@@ -65,7 +68,8 @@ class Shell:
         lines += ["\n"] * (line - 1 - len(lines))
         lines[line - 1 : line + source.count("\n")] = [f"{text}\n" for text in source.split("\n")]
         linecache.cache[place] = (0, None, lines, place)
-        code = compile("\n" * (line - 1) + source, place, "exec", self._flags, dont_inherit=True)
+        placed = ast.increment_lineno(ast.fix_missing_locations(tree), line - 1) if tree else "\n" * (line - 1) + source
+        code = compile(placed, place, "exec", self._flags, dont_inherit=True)
         self._flags |= code.co_flags & __future__.annotations.compiler_flag
         if inspect.iscoroutine(pending := eval(code, self.names)):
             import asyncio
@@ -96,8 +100,13 @@ def start_ipython() -> Any:
 
     shell: Any = InteractiveShell.instance(config=Config(HistoryManager={"enabled": False}))
     shell.system = shell.getoutput = lambda command, **options: []
-    for magic in ("pip", "conda", "mamba", "uv", "matplotlib", "timeit"):
+    for magic in ("pip", "conda", "mamba", "uv", "matplotlib"):
         shell.register_magic_function(lambda line, cell=None: None, "line_cell", magic)
+    timeit = shell.find_line_magic("timeit")  # it repeats for seconds, so it runs only if its result is kept
+    shell.register_magic_function(
+        lambda line, cell=None: timeit(line, cell) if "-o" in line else None, "line_cell", "timeit"
+    )
+    shell.register_magic_function(lambda line: exec(PYLAB, shell.user_ns), "line", "pylab")
     return shell
 
 

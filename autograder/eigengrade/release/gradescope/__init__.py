@@ -4,7 +4,6 @@ import importlib.metadata
 from pathlib import Path
 
 import eigengrade
-from eigengrade.errors import UserError
 from eigengrade.files import read_tree
 from eigengrade.judge.packages import package_names
 
@@ -14,10 +13,7 @@ PYTHONS = ("3.11", "3.12", "3.13")
 NOT_FOR_GRADING = ("release/", "audit/")
 
 
-def container_files(packages: list[str], python: str | None) -> dict[str, bytes]:
-    python = ".".join((python or PYTHONS[0]).split(".")[:2])
-    if python not in PYTHONS:
-        raise UserError(f"The setting python_version is {python}, but eigengrade needs {' or '.join(PYTHONS)}.")
+def container_files(packages: list[str], python: str) -> dict[str, bytes]:
     pins = {package_names([line])[0]: line for line in PINS.read_text().splitlines() if package_names([line])}
     for requirement in packages:
         name = next(iter(package_names([requirement])), requirement)
