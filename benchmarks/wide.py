@@ -9,8 +9,8 @@ import tempfile
 import zipfile
 from pathlib import Path
 
-from eigengrade.audit.generated_class import generate_class
 import nbformat
+from eigengrade.audit.generated_class import generate_class
 from measuring import BIN, build, grade, report, run, write_class
 from speed import otter
 

@@ -97,7 +97,9 @@ def test_an_assignment_of_written_answers_with_a_figure(tmp_path):
     cells = "--- BEGIN QUESTION\nname: plot\nmanual: true\npoints: 3\n--- md\nDraw the data.\n--- BEGIN SOLUTION\n"
     write(tmp_path, {"essay.ipynb": master(f"{cells}--- code\nx = 1 # SOLUTION\n--- END SOLUTION\n--- END QUESTION")})
     run("build", "essay.ipynb", cwd=tmp_path)
-    blank = Notebook(nbformat.reads(zipfile.ZipFile(tmp_path / "dist/essay-handout.zip").read("essay.ipynb").decode(), 4))
+    blank = Notebook(
+        nbformat.reads(zipfile.ZipFile(tmp_path / "dist/essay-handout.zip").read("essay.ipynb").decode(), 4)
+    )
     drawn = blank.replace("x = ...", "draw()")
     drawn.cells[drawn.index("draw()")]["outputs"] = [{"data": {"image/png": ["iVBO\n", 'Rw=="><b>']}}]
     write(tmp_path, {"in/a.ipynb": drawn})

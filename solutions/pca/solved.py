@@ -1,10 +1,11 @@
-"""The hidden tests' real inputs with the reference's results, worked out once for a whole class."""
+"""The hidden tests' inputs with the reference's results, worked out once for a whole class."""
 
 from functools import cache
 from types import SimpleNamespace
 
 import numpy as np
 import reference
+from checks import seeded
 from coursedata import load_images
 from house import load_votes
 
@@ -29,8 +30,14 @@ def solve(X: np.ndarray, k: int) -> SimpleNamespace:
     return SimpleNamespace(X=X, Xc=Xc, mean=mean, S=S, eigenvalues=eigenvalues, V=V, k=k, Z=Z, rebuilt=rebuilt)
 
 
-def basis(rng: np.random.Generator, d: int, m: int) -> np.ndarray:
-    return np.linalg.qr(rng.normal(size=(d, m)))[0]
+@cache
+def made_up(n: int, d: int, scales: float | tuple[float, ...] = 1) -> SimpleNamespace:
+    return solve(seeded(n * d).normal(size=(n, d)) * scales, k=1)
+
+
+@cache
+def basis(d: int, m: int) -> np.ndarray:
+    return np.linalg.qr(seeded(100 + d).normal(size=(d, m)))[0]
 
 
 def moments(Z: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -67,7 +67,8 @@ def drawn_from_gaussian(
         flaws = list(takewhile(bool, (_flaw(white / math.sqrt(scale), risk) for scale in scales)))
         if len(flaws) < len(scales):
             # Noise that was clipped piles up along the axes of its factor: symmetric, spectral or triangular.
-            if not any(map(_piled_up, (white, axes.T @ white, scores / np.sqrt(np.diag(covariance))[:, None]))):
+            ends = [scores[j] / math.sqrt(covariance[j, j]) for j in (0, -1)]
+            if not any(map(_piled_up, (white[0], axes[:, 0] @ white, *ends))):
                 return
             flaws = ["edge"]
         evidence = np.concatenate([white.mean(axis=1), _covariance(white).ravel()])
@@ -91,10 +92,9 @@ def drawn_from_gaussian(
 
 
 def _lie_in_span(rows: np.ndarray, scores: np.ndarray, basis: np.ndarray, offset: Any, name: str) -> None:
-    outside = np.column_stack([basis, offset]) @ np.vstack([scores, np.ones(len(rows))])
-    outside -= rows.T
+    outside = np.vstack([scores, np.ones(len(rows))]).T @ np.vstack([basis.T, offset])
+    outside -= rows
     if not largest(outside) <= 1e-6 * largest(rows):  # a factor of a singular covariance is only this exact
-        outside = outside.T
         evidence = np.concatenate([outside.mean(axis=0), outside.std(axis=0)])
         raise Failure(
             f"Expected {name} to lie in the plane that the components span through the mean, "
@@ -142,9 +142,9 @@ def _flaw(white: np.ndarray, risk: float) -> str:
     return "shape" if _implausible(np.concatenate(shares), n, t) else ""
 
 
-def _piled_up(lines: np.ndarray) -> bool:
+def _piled_up(line: np.ndarray) -> bool:
     """Five normal draws within 1e-8 of the largest have a probability below 1e-28."""
-    return any(np.count_nonzero(line > line.max() - 1e-8) >= 5 for line in lines)
+    return bool(np.count_nonzero(line > line.max() - 1e-8) >= 5)
 
 
 def _covariance(coordinates: np.ndarray) -> np.ndarray:

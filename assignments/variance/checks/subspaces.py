@@ -45,11 +45,11 @@ def same_subspaces(
     _orthonormal(V, name, tolerance)
 
     def residual(x: np.ndarray) -> np.ndarray:
-        plain, weighted = np.hsplit(V @ np.hstack([x, values * x]), 2)
+        both, half = V @ np.concatenate([x, values * x], axis=1), x.shape[1]  # one pass over V for two products
         if len(E) > len(values):  # the eigenvectors that were left out have the eigenvalue 0
-            return E @ (values * (E.T @ plain)) - weighted
-        plain, weighted = np.hsplit(E.T @ np.hstack([plain, weighted]), 2)
-        return values * plain - weighted
+            return E @ (values * (E.T @ both[:, :half])) - both[:, half:]
+        both = E.T @ both
+        return values * both[:, :half] - both[:, half:]
 
     if spot := _worst_entry(residual, len(values), tolerance * largest(values)):
         j = spot[1]

@@ -1,8 +1,9 @@
 """Writing every report of a grading folder from its records."""
 
-import json
 from collections.abc import Iterable
 from pathlib import Path
+
+import msgspec
 
 from eigengrade import files
 from eigengrade.report import pages
@@ -23,7 +24,10 @@ def publish(
         student, result = record.student.id, record.result
         standings.append(standing := standing_of(record, outline, marks, not record.fingerprint.startswith(version)))
         scores[student] = scores_of(record)
-        files.write(out / "students" / student / "results.json", json.dumps(results_json(result, outline), indent=1))
+        files.write(
+            out / "students" / student / "results.json",
+            msgspec.json.format(msgspec.json.encode(results_json(result, outline))),
+        )
         files.write(out / "students" / student / "feedback.html", pages.student_page(standing, result, outline, False))
         files.write(out / "staff" / f"{student}.html", pages.student_page(standing, result, outline, True))
     marks.save()
