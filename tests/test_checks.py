@@ -76,6 +76,8 @@ def test_any_basis_of_a_repeated_eigenvalue_but_no_other(seed, d):
 def test_tables_need_their_labels():
     table = pd.DataFrame([[1, 0]], ["a"], [9, 10])
     checks.same_table(table.astype(bool), table)
+    with pytest.raises(Failure, match="finite"):
+        checks.same_table(table.astype(float).replace(0, np.nan), table)
     for wrong, message in [(table.to_numpy(), "DataFrame"), (table[[10, 9]], "column labels"), (1 - table, "entry")]:
         with pytest.raises(Failure, match=message):
             checks.same_table(wrong, table)

@@ -55,7 +55,7 @@ def center__backwards(X):
 def center__mean_taken_afterwards(X):
     """The mean that you return is zero, like that of the centered data. Return the mean of the original X."""
     Xc = X - X.mean(axis=0)
-    return Xc, Xc.mean(axis=0).round(12)
+    return Xc, Xc.mean(axis=0)
 
 
 def center__not_subtracted(X):

@@ -85,7 +85,8 @@ def same_table(actual: Any, expected: Any, name: str = "the table", *, tolerance
                 f"Expected {name} to have the {axis} labels {_labels(wanted)}, but it has {_labels(labels)}.",
                 f"{name} has {axis}s {_labels(labels)}",
             )
-    close(actual.to_numpy(dtype=object, na_value=np.nan), expected.to_numpy(), name, tolerance=tolerance)
+    values = np.where(actual.isna(), np.nan, actual.to_numpy(dtype=object))
+    close(values, expected.to_numpy(), name, tolerance=tolerance)
 
 
 def largest(values: np.ndarray) -> float:
@@ -129,7 +130,7 @@ def _compare(
     if 1 < values.size <= 24 and digits == 6:
         message += f"\nExpected:\n{_show(wanted)}\nGot:\n{_show(values)}"
     # Tiny errors, such as those of float32, only match mistakes that are just as tiny.
-    slack = min(1e-5 * largest(evidence), float(error[index]) / 4)
+    slack = min(1e-5 * max(largest(evidence), largest(wanted)), float(error[index]) / 4)
     raise Failure(message, f"{name} has wrong values", evidence, slack)
 
 

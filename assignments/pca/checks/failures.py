@@ -50,7 +50,7 @@ def describe(error: BaseException, is_students: Callable[[FrameType], bool]) -> 
             function = [] if code.co_name == "<module>" else [code.co_name]
             where = f"In {', '.join([*function, *place, f'line {number}'])}:  {line[:200]}"
     kind = "MemoryError" if isinstance(error, MemoryError) else type(error).__name__
-    return kind, str(error)[:MAX_TEXT], where
+    return kind, str(error)[:MAX_TEXT].encode(errors="replace").decode(), where
 
 
 def as_failure(error: BaseException, is_students: Callable[[FrameType], bool] = lambda frame: False) -> Failure:
