@@ -54,7 +54,7 @@ FUNCTIONS = master(
     """--- ASSIGNMENT CONFIG
 name: functions
 files: [helpers.py]
-autograder_files: [secret.txt]
+autograder_files: [secret.txt, helpers.py]
 tests: {ok_format: false}
 seed: {variable: rng_seed, autograder_value: 7, student_value: 1}
 generate: {points_possible: 20}

@@ -72,6 +72,8 @@ def test_builds_are_identical_and_refresh_assignments(course):
         ("import reference", "import missing_helper", None, "No module named 'missing_helper'"),
         ("[temperatures.csv]", "[temperature.csv]", None, "files lists temperature.csv, which is not in"),
         ("requirements:", "requirement:", None, "Did you mean requirements?"),
+        ("manual: true", "manual: [true", None, "key: value"),
+        ("from checks import close, unchanged", "import reference", None, "a public test imports reference"),
         ("manual: true", "manaul: true", None, "Did you mean manual?"),
         ("test_small(moving_average)", "test_against_reference(moving_average)", None, "this one never runs"),
         ("name: largest_rise", "name: moving_average", None, "also named moving_average"),

@@ -1,7 +1,5 @@
 """The student's `grader`: Otter's, with clearer feedback and a guard against unsaved work."""
 
-import ast
-import inspect
 import json
 import os
 import sys
@@ -19,6 +17,7 @@ from .calls import Estimate, speed_estimates
 from .cases import parameters, title
 from .diagnosis import GUIDE, diagnose
 from .failures import Failure, as_failure
+from .saving import export_warnings, running_definition
 from .stubs import is_blank
 from .watching import forbidden_call, forbidden_failure, watch
 
@@ -65,7 +64,8 @@ class Grader(otter.Notebook):
             print("On Colab, choose File > Download > Download .ipynb, and hand in that file.")
             return
         path = nb_path or self._own_path(names)
-        for warning in _export_warnings(Path(path), names):
+        answers = [name for question in _guide().values() for name in question["answers"]]
+        for warning in export_warnings(Path(path), names, answers):
             print(f"WARNING: {warning}", file=sys.stderr)
         super().export(path, **{"pdf": False, "ignore_log": True, **options})
 
@@ -160,42 +160,6 @@ def _unanswered(name: str, names: dict[str, Any]) -> str:
         return f"{name} is not defined yet: run the cell that defines it, then check again."
     if not callable(names[name]):
         return f"{name} is no longer a function: some cell gave its name to a value. Run its cell again."
-    if (definition := _running_definition(names[name])) and is_blank(definition):
+    if (definition := running_definition(names[name])) and is_blank(definition):
         return f"{name} is still blank: replace the ... with your code, run that cell, then check again."
     return ""
-
-
-def _running_definition(function: Any) -> ast.stmt | None:
-    try:
-        return ast.parse(textwrap.dedent(inspect.getsource(function))).body[0]
-    except (OSError, TypeError, SyntaxError):
-        return None
-
-
-def _export_warnings(path: Path, names: dict[str, Any]) -> list[str]:
-    from IPython.core.inputtransformer2 import TransformerManager
-
-    saved: dict[str, ast.stmt] = {}
-    for cell in json.loads(path.read_bytes())["cells"]:
-        try:
-            body = ast.parse(TransformerManager().transform_cell("".join(cell["source"]))).body
-        except SyntaxError:
-            continue
-        for node in body if cell["cell_type"] == "code" else []:
-            if isinstance(node, ast.FunctionDef) and not (node.name in saved and is_blank(node)):
-                saved[node.name] = node
-
-    warnings = []
-    answers = [name for question in _guide().values() for name in question["answers"]]
-    for name in dict.fromkeys([*answers, *saved]):
-        own = getattr(names.get(name), "__module__", None) == names.get("__name__")
-        running = _running_definition(names[name]) if own and name in names else None
-        is_def = isinstance(running, ast.FunctionDef) and running.name == name
-        if running and is_def and ast.dump(running) != ast.dump(saved.get(name, ast.Pass())):
-            warnings.append(
-                f"the {name} that is saved in {path.name} differs from the one that is running. "
-                "Run its cell, save the notebook, and export again."
-            )
-        elif name in answers and name in saved and is_blank(saved[name]):
-            warnings.append(f"{name} is still blank in {path.name}.")
-    return warnings

@@ -1,8 +1,6 @@
 """An autograder zip, unpacked and loaded: ours, or one made by plain Otter."""
 
-import ast
 import builtins
-import doctest
 import json
 import pickle
 import random
@@ -12,7 +10,6 @@ import zipfile
 from collections.abc import Iterator
 from contextlib import chdir, contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from types import ModuleType
@@ -21,57 +18,14 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from eigengrade.checks.cases import parameters
 from eigengrade.errors import UserError
 from eigengrade.intake.work import Wanted, Work
 from eigengrade.judge import otter_rules
 from eigengrade.judge.manifest import FORMAT, MANIFEST, Limits, Manifest, Spec
-from eigengrade.program.cells import Cell, shapes, steps
-from eigengrade.program.dependencies import needed_for, source_of
+from eigengrade.judge.test_files import Test, load_test
+from eigengrade.program.cells import shapes
 from eigengrade.program.plan import Rules
-from eigengrade.program.statements import parse_cell
 from eigengrade.results import Outline
-
-
-@dataclass
-class Test:
-    """One question's test file."""
-
-    check_name: str  # what `grader.check` calls it
-    file: Any  # Otter's TestFile
-    spec: Spec
-
-    @property
-    def name(self) -> str:
-        return self.file.name
-
-    @property
-    def outside(self) -> bool:
-        return self.spec.mode != "inside"
-
-    @property
-    def cases(self) -> list[Any]:
-        return self.file.test_cases
-
-    def code(self, case: Any) -> str:
-        """A doctest's text, or an exception-based case with what it needs from its file and no other case."""
-        if isinstance(case.body, str):
-            return case.body
-        return source_of(needed_for([self.function_name(case)], self._steps))
-
-    def function_name(self, case: Any) -> str:
-        return case.body.test_func.__name__
-
-    def names_read(self, case: Any) -> set[str]:
-        if not isinstance(case.body, str):
-            # With `env`, a case looks names up by text.
-            return {*parameters(case), *re.findall(r"""env(?:\[|\.get\()['"](\w+)""", self.code(case))}
-        sources = (example.source for example in doctest.DocTestParser().get_examples(case.body))
-        return {name for source in sources for statement in parse_cell(source) for name in statement.reads}
-
-    @cached_property
-    def _steps(self) -> list[Any]:
-        return list(steps([Cell("test", ast.unparse(ast.parse(self.file.source)))]))
 
 
 class Autograder:
@@ -229,13 +183,6 @@ def read_manifest(source: Path) -> Manifest:
     if json.loads(data)["format"] > FORMAT:
         raise UserError("This autograder zip was built by a newer eigengrade. Upgrade to use it.")
     return msgspec.json.decode(data, type=Manifest)
-
-
-def load_test(path: Path) -> Any:
-    try:
-        return otter_rules.load_test_file(path)
-    except Exception as error:
-        raise UserError(f"The test file {path.name} cannot be loaded: {type(error).__name__}: {error}") from error
 
 
 def _natural(name: str) -> list[Any]:

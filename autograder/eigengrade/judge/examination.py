@@ -8,9 +8,10 @@ from eigengrade.boundary import messages as m
 from eigengrade.checks.failures import Failure
 from eigengrade.intake.work import Work
 from eigengrade.judge import inside, outside
-from eigengrade.judge.autograder import Autograder, Test
+from eigengrade.judge.autograder import Autograder
 from eigengrade.judge.budget import Budget, OutOfMemory, Stopped
 from eigengrade.judge.session import Notebook, Session, Site
+from eigengrade.judge.test_files import Test
 from eigengrade.judge.warm import TIERS, tier_for
 from eigengrade.program.plan import Plan, make_plan
 

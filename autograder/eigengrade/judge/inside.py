@@ -9,9 +9,9 @@ from typing import Any
 
 from eigengrade.boundary import messages as m
 from eigengrade.checks.failures import Failure, raised
-from eigengrade.judge.autograder import Test
 from eigengrade.judge.budget import Budget
 from eigengrade.judge.session import Session
+from eigengrade.judge.test_files import Test
 
 MAX_SHOWN = 1_000
 

@@ -9,9 +9,9 @@ from eigengrade.boundary.values import by_key, write_back
 from eigengrade.checks.cases import parameters
 from eigengrade.checks.failures import Failure, as_failure, raised
 from eigengrade.checks.watching import forbidden_failure
-from eigengrade.judge.autograder import Test
 from eigengrade.judge.budget import Budget
 from eigengrade.judge.session import Session
+from eigengrade.judge.test_files import Test
 
 # Nothing that a student returns can cause these, so they are the grader's own faults.
 FAULTS = (ImportError, OSError, NameError)

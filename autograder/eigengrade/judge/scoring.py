@@ -7,8 +7,9 @@ from eigengrade.checks.diagnosis import Symptoms, diagnose
 from eigengrade.intake.work import Work
 from eigengrade.intake.written import find_answers, marked_answers
 from eigengrade.judge import otter_rules
-from eigengrade.judge.autograder import Autograder, Test
+from eigengrade.judge.autograder import Autograder
 from eigengrade.judge.examination import Examination, Verdict
+from eigengrade.judge.test_files import Test
 from eigengrade.results import GRADED, Case, Code, Question, Result
 
 MAX_NOTES = 10

@@ -3,6 +3,7 @@
 import builtins
 import json
 import pkgutil
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,7 +17,7 @@ from eigengrade.judge.autograder import inside_warning
 from eigengrade.release.contents import Contents, gather, imports, notebook_bytes, tests_import
 from eigengrade.release.execute import execute_solution
 from eigengrade.release.gradescope import container_files
-from eigengrade.release.leaks import check_for_leaks
+from eigengrade.release.leaks import check_for_leaks, is_hidden
 from eigengrade.release.specs import first_specs, reference_module
 from eigengrade.release.variants import ALTERNATIVES, MISTAKES, Variant, read_variants
 from eigengrade.release.verify import grading_files, verify
@@ -40,6 +41,7 @@ def prepare(course: Course, master: Path, name: str, confined: bool = True) -> R
     manifest = contents.manifest
     manifest.questions = first_specs(contents)
     _add_reference(contents)
+    _check_public_imports(contents)
     functions = [name for spec in manifest.questions.values() if spec.mode == "function" for name in spec.answers]
     mistakes, alternatives = (read_variants(master.with_name(file), functions) for file in (MISTAKES, ALTERNATIVES))
     _check_for_leaks(contents, warn=False)  # first, since a leak would otherwise show up as a blank that scores
@@ -82,6 +84,16 @@ def _add_reference(contents: Contents) -> None:
     if wanted and "reference.py" not in {*contents.public, *contents.private}:
         contents.private["reference.py"] = reference_module(contents)
         contents.manifest.reference_files = ["reference.py"]
+
+
+def _check_public_imports(contents: Contents) -> None:
+    """A public case that needs a private file would pass here, and fail in every student's notebook."""
+    private = [name.removesuffix(".py") for name in contents.private.keys() - contents.public.keys()]
+    for cell in contents.master.cells:
+        if cell.block == "tests" and not is_hidden(cell):
+            for module in (module for module in private if imports(cell.node.source, re.escape(module))):
+                problem = f"a public test imports {module}, which students do not get. Use literal values, or hide it."
+                contents.object_to(contents.master.error(problem, cell.question, cell.number))
 
 
 def _check_forbidden_names(contents: Contents) -> None:

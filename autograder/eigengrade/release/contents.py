@@ -121,9 +121,9 @@ def _cells(notebook: Any) -> list[Cell]:
     """As intake would read them, but placed by their number in the master, which the author can find."""
     cells, _ = read_notebook("the notebook", json.dumps(notebook).encode())
     for cell in cells:
-        cell.place = (
-            f"cell {cell_number(notebook.cells[int(cell.place.split()[1]) - 1]) or cell.place.split()[1] + '+'}"
-        )
+        index = int(cell.place.removeprefix("cell ")) - 1
+        number = cell_number(notebook.cells[index])
+        cell.place = f"cell {number}" if number else f"cell {index + 1} (added by Otter)"
     return cells
 
 

@@ -31,7 +31,7 @@ def check_for_leaks(master: Master, handout: Any, files: dict[str, bytes], stric
     given = {f"cell {cell_number(cell)}": _squeeze(_strings(cell)) for cell in handout.cells}
     given["the notebook's metadata"] = _squeeze(_strings(handout.metadata))
     given |= {name: _squeeze(_texts(name, content)) for name, content in files.items()}
-    public = _squeeze(_test_body(c) for c in master.cells if c.block == "tests" and not _is_hidden(c))
+    public = _squeeze(_test_body(c) for c in master.cells if c.block == "tests" and not is_hidden(c))
 
     warnings = []
     for cell in master.cells:
@@ -53,7 +53,7 @@ def check_for_leaks(master: Master, handout: Any, files: dict[str, bytes], stric
 
 def _secret(cell: MasterCell) -> tuple[str, list[str]]:
     source = cell.node.source
-    if cell.block == "tests" and _is_hidden(cell):
+    if cell.block == "tests" and is_hidden(cell):
         return "hidden test", _test_body(cell).splitlines()
     if cell.block != "solution" or "otter_include" in cell.node.metadata.get("tags", []):
         return "", []
@@ -65,7 +65,7 @@ def _secret(cell: MasterCell) -> tuple[str, list[str]]:
     return "solution", [line for line in removed if line and not line.startswith(("#", "import ", "from "))]
 
 
-def _is_hidden(cell: MasterCell) -> bool:
+def is_hidden(cell: MasterCell) -> bool:
     return bool(re.match(r"\s*#.*\bhidden\b|(?s:.*BEGIN TEST CONFIG.*)\bhidden: *(true|yes)", cell.node.source, re.I))
 
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import nbformat
+import yaml
 from otter.assign import Assignment
 from otter.assign.blocks import (
     BlockType,
@@ -88,16 +89,18 @@ def read_master(path: Path) -> Master:
 
 @contextmanager
 def _slips(master: Master, open_blocks: list[MasterCell], number: int) -> Iterator[None]:
+    question = open_blocks[0].question if open_blocks else ""
     try:
         yield
     except UserError:
         raise
+    except yaml.MarkedYAMLError as error:
+        line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
+        raise master.error(f"{line}{error.problem}. Write settings as `key: value`.", question, number) from None
     except Exception as error:
-        text = " ".join(str(error).partition(" in ['")[0].split())
-        question = open_blocks[0].question if open_blocks else ""
-        raise master.error(
-            f"{text.rstrip('.')}{'' if text.endswith('?') else '.'} Correct this cell.", question, number
-        ) from None
+        text = " ".join(str(error).partition(" in ['")[0].split())  # Otter appends the cell's every line
+        sentence = text if text.endswith((".", "?")) else f"{text}."
+        raise master.error(f"{sentence} Correct this cell.", question, number) from None
 
 
 def _read_cell(master: Master, cell: MasterCell, open_blocks: list[MasterCell]) -> None:
@@ -152,7 +155,7 @@ def _check_keys(config: Any, kind: Any) -> None:
     for key in config.keys() - kind.__annotations__.keys():
         # Otter ignores unknown question settings, and courses use that for notes of their own.
         if (guess := did_you_mean(str(key), kind.__annotations__)) or kind is Assignment:
-            raise ValueError(f"{key} is not one of Otter's settings.{guess}".rstrip("."))
+            raise ValueError(f"{key} is not one of Otter's settings.{guess}")
 
 
 def _unclosed(master: Master, cell: MasterCell) -> UserError:

@@ -8,8 +8,8 @@ from typing import Any
 from eigengrade.checks.cases import parameters
 from eigengrade.errors import did_you_mean
 from eigengrade.files import write_tree
-from eigengrade.judge.autograder import load_test
 from eigengrade.judge.manifest import Spec
+from eigengrade.judge.test_files import load_test
 from eigengrade.program.cells import Step, steps
 from eigengrade.program.dependencies import needed_for, source_of
 from eigengrade.program.statements import ANY_NAME

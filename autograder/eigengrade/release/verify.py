@@ -21,7 +21,7 @@ from eigengrade.release.variants import Variant, with_variant
 
 def grading_files(contents: Contents) -> dict[str, bytes]:
     """The autograder zip, without what only Gradescope needs."""
-    contents.manifest.public_files = sorted({*contents.public, *contents.data} - contents.private.keys())
+    contents.manifest.public_files = sorted({*contents.public, *contents.data})
     files = {**contents.public, **contents.data, **contents.private}
     return {
         MANIFEST: msgspec.json.encode(contents.manifest),
@@ -65,11 +65,10 @@ def _solution_failures(grader: Grader) -> dict[str, tuple[int, str]]:
     except CaseFault as fault:
         return {fault.question: (fault.index, fault.cause)}
     return {
-        question.name: failed[0]
+        question.name: (index, "\n".join([case.message, *result.notes]))
         for question in result.questions
-        if (
-            failed := [(i, "\n".join([c.message, *result.notes])) for i, c in enumerate(question.cases) if not c.passed]
-        )
+        for index, case in reversed(list(enumerate(question.cases)))
+        if not case.passed
     }
 
 
