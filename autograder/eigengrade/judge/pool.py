@@ -1,5 +1,6 @@
 """Judges in forked processes. One that dies costs only the job that it had."""
 
+import itertools
 import multiprocessing
 import os
 import signal
@@ -15,6 +16,7 @@ Job = TypeVar("Job")
 Value = TypeVar("Value")
 
 JUDGING_SECONDS = 60
+JOBS_PER_FORK = 200  # a new fork gives back the memory that its heap has crept up to
 _FORK = multiprocessing.get_context("fork")
 
 
@@ -79,7 +81,7 @@ def _serve(work: Callable[[Any], Any], state: Callable[[], object], line: Connec
     signal.signal(signal.SIGVTALRM, give_up)
     threading.Thread(target=end_with_parent, daemon=True).start()
     at_start = state()
-    while True:
+    for done in itertools.count(1):
         job = line.recv()
         signal.setitimer(signal.ITIMER_VIRTUAL, JUDGING_SECONDS, JUDGING_SECONDS)
-        line.send((work(job), state() == at_start))
+        line.send((work(job), done < JOBS_PER_FORK and state() == at_start))
