@@ -1,8 +1,7 @@
 import socket
-import struct
 import threading
 import tracemalloc
-from collections import Counter, deque, namedtuple
+from collections import Counter, namedtuple
 from contextlib import suppress
 
 import msgspec
@@ -10,8 +9,8 @@ import numpy as np
 import pandas as pd
 import pytest
 from eigengrade.boundary import messages as m
-from eigengrade.boundary.channel import Channel, Malformed, TooLarge
-from eigengrade.boundary.values import RECORDS, CannotCross, Tagged, decode, encode, write_back
+from eigengrade.boundary.channel import WINDOW, Channel, Malformed, TooLarge, new_window
+from eigengrade.boundary.values import RECORDS, Array, Block, CannotCross, Tagged, decode, encode, write_back
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as npst
@@ -25,33 +24,23 @@ LEAVES = st.one_of(
     st.none(), st.booleans(), st.integers(), st.floats(), st.text(st.characters()), st.binary(), st.complex_numbers(),
     st.fractions(), st.dates(), st.datetimes(), st.timedeltas(), ARRAYS, ARRAYS.map(np.transpose),
     DTYPES.flatmap(npst.from_dtype), st.sets(st.integers()).map(sorted),
-    st.lists(st.floats().map(np.float64), min_size=9),
+    st.lists(st.floats().map(np.float64), min_size=9), st.lists(st.integers(2**62, 2**65) | st.just("\ud800")),
 )  # fmt: skip
 VALUES = st.recursive(
     LEAVES,
     lambda inner: st.lists(inner) | st.lists(inner).map(tuple) | st.dictionaries(st.text() | st.integers(), inner),
     max_leaves=8,
 )  # fmt: skip
-KINDS = [
-    "array",
-    "stack",
-    "objects",
-    "scalar",
-    "text",
-    "int",
-    "bytes",
-    "dict",
-    "pandas",
-    "list",
-    "set",
-    "tuple",
-    *RECORDS,
-]
-WORDS = ["<f8", "|O", "<U999999", "|V8", "frame", "series", "index", "multi", "range", "category", "numpy", "{}"]
+KINDS = ["stack", "objects", "scalar", "text", "int", "bytes", "dict", "pandas", "list", "set", "tuple", *RECORDS]
+WORDS = ["frame", "matrix", "series", "index", "multi", "range", "category", "numpy", "{}"]
+SIZES = st.integers(-5, 9) | st.just(2**62)
 NODES = st.recursive(
-    st.none() | st.booleans() | st.integers(-5, 9) | st.just(2**62) | st.floats() | st.sampled_from(WORDS),
-    lambda inner: st.builds(Tagged, st.sampled_from(KINDS), st.lists(inner, max_size=5).map(tuple)),
-)
+    st.one_of(
+        st.none(), st.booleans(), SIZES, st.floats(), st.sampled_from(WORDS),
+        st.builds(Array, st.sampled_from(["<f8", "|O", "<U999999", "|V8"]), st.lists(SIZES, max_size=3), st.just("F")),
+    ),
+    lambda inner: st.builds(Tagged, st.sampled_from(KINDS), st.lists(inner, max_size=5)),
+)  # fmt: skip
 
 
 def received(send):
@@ -59,23 +48,33 @@ def received(send):
 
     def sender():
         with theirs, suppress(OSError, EOFError):
-            send(theirs)
+            send(Channel(theirs, window.fileno()))
 
-    (thread := threading.Thread(target=sender)).start()
-    try:
-        with ours:
-            return Channel(ours).receive()
-    finally:
-        thread.join()
+    with new_window() as window:
+        (thread := threading.Thread(target=sender)).start()
+        try:
+            with ours:
+                return Channel(ours, window.fileno()).receive()
+        finally:
+            thread.join()
 
 
 def cross(value):
-    return received(lambda connection: Channel(connection).send(m.Done(), value))[1]
+    return received(lambda channel: channel.send(m.Done(), value))[1]
 
 
-def frame(tree, buffers=b"", sizes=()):
-    head = msgspec.msgpack.encode((m.Done(), list(sizes), tree))
-    return struct.pack("<QQ", len(head), len(buffers)) + head + bytes(-len(head) % 16) + buffers
+def frame(tree, block=b""):
+    """The sizes and bytes of a message that nothing has checked."""
+    head = tree if isinstance(tree, bytes) else msgspec.msgpack.encode((m.Done(), tree))
+    return len(head), len(block), bytearray(head + bytes(-len(head) % 16) + block)
+
+
+def forged(size, total, data):
+    def send(channel):
+        channel._window[: len(data)] = data
+        channel._give_turn(size, total)
+
+    return received(send)
 
 
 def assert_same(a, b):
@@ -115,7 +114,9 @@ def test_tables_cross_unchanged():
             7: [0.5, np.nan, 2],
         }
     )
-    for value in (table, table.set_index(["kind", 7]), table.iloc[:0], table[[]], table[["text", "text"]]):
+    numbers = pd.DataFrame(np.arange(6, dtype="int8").reshape(2, 3), ["a", "b"]).rename_axis(columns="call")
+    parts = (table.set_index(["kind", 7]), table.iloc[:0], table[[]], table[["text", "text"]])
+    for value in (table, *parts, numbers, numbers.T > 2, numbers.iloc[:0], numbers.astype({1: float})):
         pd.testing.assert_frame_equal(cross(value), value)
     for value in (table["kind"].value_counts(), pd.cut(table[7], 2), table.iloc[0]):
         pd.testing.assert_series_equal(cross(value), value)
@@ -140,14 +141,28 @@ def test_subclasses_arrive_as_plain_data():
 def test_objects_and_huge_values_are_refused_before_sending():
     with pytest.raises(CannotCross):
         encode([{"f": print}], [])
-    with pytest.raises(TooLarge), socket.socket(socket.AF_UNIX) as unused:
-        Channel(unused).send(m.Done(), np.zeros(2**24))
+    with pytest.raises(TooLarge), socket.socket(socket.AF_UNIX) as unused, new_window() as window:
+        Channel(unused, window.fileno()).send(m.Done(), np.zeros(2**24))
 
 
-def survives(data):
+@pytest.mark.parametrize("size", [WINDOW - 64, WINDOW - 48, WINDOW - 32, WINDOW, 2 * WINDOW - 48, 2 * WINDOW + 1])
+def test_messages_that_end_near_the_edge_of_the_window(size):
+    data = np.random.default_rng(size).bytes(size)
+    for value in (np.frombuffer(data, np.uint8), [data[:99], data, np.ones(3)], data.hex()):
+        assert_same(cross(value), value)
+
+
+def test_a_sender_cannot_change_what_was_received():
+    sent = []
+    _, array = received(lambda channel: sent.append(channel) or channel.send(m.Done(), np.ones(9)))
+    sent[0]._window[:] = bytes(WINDOW)
+    assert array.sum() == 9
+
+
+def survives(message):
     tracemalloc.start()
     with suppress(Malformed, EOFError):
-        received(lambda connection: connection.sendall(data))
+        forged(*message)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 80 * 2**20
@@ -156,39 +171,39 @@ def survives(data):
 @settings(max_examples=300)
 @given(NODES)
 def test_malformed_trees_are_survived(tree):
-    survives(frame(tree, bytes(64), [16, 0, 32]))
+    survives(frame(tree, bytes(64)))
 
 
 @given(st.data())
 def test_damaged_messages_are_survived(data):
-    buffers = []
-    tree = encode([np.eye(2), {"a": np.random.default_rng(0)}, pd.Series([1.5])], buffers)
-    message = bytearray(frame(tree, bytes(48), [32, 8]))
+    tree = encode([np.eye(2), {"a": np.random.default_rng(0)}, pd.Series([1.5])], [])
+    size, total, message = frame(tree, bytes(48))
     for _ in range(data.draw(st.integers(1, 4))):
         message[data.draw(st.integers(0, len(message) - 1))] = data.draw(st.integers(0, 255))
-    survives(message)
+    survives((size, total, message))
 
 
-@pytest.mark.parametrize(
-    "data",
-    [
-        struct.pack("<QQ", 2**40, 0),
-        struct.pack("<QQ", 8, 2**40),
-        frame(Tagged("array", ("<f8", False, 10**12, 0)), sizes=[0]),
-        frame(Tagged("array", ("|O", False, 1)), bytes(16), [8]),
-        frame(Tagged("range", (0, 2**62, 1))),
-        frame(Tagged("list", (Tagged("array", ("<f8", False, 2)),) * 2), bytes(16), [16]),
-        struct.pack("<QQ", 400_000, 0)
-        + (b"\x93\x81\xa4type\xa4Done\x90" + b"\x92\xa4list\x91" * 50_000).ljust(400_000),
-    ],
-    ids=["huge tree", "huge buffers", "huge empty array", "pointers", "huge range", "buffer used twice", "deep"],
-)
-def test_hostile_messages_are_malformed(data):
+HOSTILE = {
+    "huge tree": (2**40, 0, b""),
+    "huge block": (8, 2**40, b""),
+    "huge empty array": frame(Array("<f8", (10**12, 0), "C")),
+    "huge empty objects": frame(Tagged("objects", [Tagged("tuple", [10**12, 0]), Tagged("list", [])])),
+    "negative size": frame(Tagged("objects", [Tagged("tuple", [10**12, -1]), Tagged("list", [])])),
+    "size that overflows": frame(Array("<f8", (2**60 - 1,), "C")),
+    "pointers": frame(Array("|O", (1,), "C"), bytes(16)),
+    "huge range": frame(Tagged("range", [0, 2**62, 1])),
+    "bytes used twice": frame(Tagged("list", [Array("<f8", (2,), "C")] * 2), bytes(16)),
+    "deep": frame(b"\x92\x81\xa4type\xa4Done" + b"\x93\x01\xa4list\x91" * 50_000 + b"\xc0"),
+}
+
+
+@pytest.mark.parametrize("name", HOSTILE)
+def test_hostile_messages_are_malformed(name):
     with pytest.raises(Malformed):
-        received(lambda connection: connection.sendall(data))
+        forged(*HOSTILE[name])
 
 
 def test_a_generator_cannot_point_outside_its_state():
     [text] = encode(np.random.Generator(np.random.MT19937(0)), []).items
     with pytest.raises(ValueError, match="generator"):
-        decode(Tagged("generator", (text.replace('"pos": 623', '"pos": -99999'),)), deque())
+        decode(Tagged("generator", [text.replace('"pos":623', '"pos":-99999')]), Block(b""))

@@ -1,25 +1,31 @@
-"""Messages over a socket. What is received is bounded before any memory is set aside for it."""
+"""Messages between two processes that take turns. What is received is bounded before memory is set aside for it.
 
+The bytes pass through a window of shared memory that fits in the processor's cache, and a socket only says whose
+turn it is. A message is copied out of the window before it is read, so its sender cannot change it afterwards.
+"""
+
+import mmap
+import os
 import socket
 import struct
-from collections import deque
+import tempfile
 from collections.abc import Callable
-from typing import Any
+from typing import IO, Any
 
 import msgspec
 import numpy as np
 
 from eigengrade.boundary.messages import Reply, Request
-from eigengrade.boundary.values import Node, decode, encode
+from eigengrade.boundary.values import ALIGNMENT, Block, Node, decode, encode
 
 MAX_TREE = 8 * 2**20
-MAX_BUFFERS = 64 * 2**20
-MAX_BUFFER_COUNT = 100_000
-ALIGNMENT = 16
+MAX_BLOCK = 64 * 2**20
+WINDOW = 2**20
+OFFSET = 2048  # some AMD processors copy slowly from the start of a page to where malloc puts a large block
 
-_SIZES = struct.Struct("<QQ")
+_SIZES = struct.Struct("<QQ")  # of the tree and of the block after it
 _ENCODER = msgspec.msgpack.Encoder()
-_DECODER = msgspec.msgpack.Decoder(tuple[Request | Reply, list[int], Node])
+_DECODER = msgspec.msgpack.Decoder(tuple[Request | Reply, Node])
 
 
 class Malformed(Exception):
@@ -30,78 +36,79 @@ class TooLarge(Exception):
     pass
 
 
+def new_window() -> IO[bytes]:
+    """For both ends of one channel, and no other."""
+    file = open(os.memfd_create("window"), "wb") if hasattr(os, "memfd_create") else tempfile.TemporaryFile()  # noqa: SIM115
+    file.truncate(OFFSET + WINDOW)
+    return file
+
+
 class Channel:
-    def __init__(self, connection: socket.socket, waiting: Callable[[], None] = lambda: None) -> None:
-        """`waiting` is called before each read and write, and raises to give up."""
-        connection.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 2**21)  # a large array then takes fewer turns
-        self._socket = connection
-        self._waiting = waiting
+    def __init__(
+        self, connection: socket.socket, window: int, waiting: Callable[[], None] = lambda: None, tick: float = 0
+    ) -> None:
+        """`waiting` is called at each turn, and every `tick` seconds while one lasts. It raises to give up."""
+        for timeout in (socket.SO_RCVTIMEO, socket.SO_SNDTIMEO) if tick else ():  # Python's own would poll first
+            connection.setsockopt(socket.SOL_SOCKET, timeout, struct.pack("ll", *divmod(int(tick * 1e6), 10**6)))
+        self._socket, self._waiting = connection, waiting
+        self._window = memoryview(mmap.mmap(window, OFFSET + WINDOW))[OFFSET:]
+        self._sizes = memoryview(bytearray(_SIZES.size))
 
     def send(self, message: Request | Reply, value: Any = None) -> None:
-        buffers: list[np.ndarray] = []
-        tree = encode(value, buffers)
-        sizes = [buffer.nbytes for buffer in buffers]
-        head = _ENCODER.encode((message, sizes, tree))
-        total = sum(map(_padded, sizes))
-        _check_size(len(head), total, len(sizes))
-        pending = [_SIZES.pack(len(head), total), head, _padding(len(head))]
-        for buffer in buffers:
-            if buffer.nbytes > 2**16:  # large arrays go out without a copy
-                self._transfer(self._socket.send, memoryview(b"".join(pending)))
-                self._transfer(self._socket.send, buffer.view(np.uint8).data)
-                pending = [_padding(buffer.nbytes)]
-            else:
-                pending += [buffer.tobytes(), _padding(buffer.nbytes)]
-        self._transfer(self._socket.send, memoryview(b"".join(pending)))
+        buffers: list[Any] = []
+        tree = _ENCODER.encode((message, encode(value, buffers)))
+        total = sum(map(len, buffers))
+        if len(tree) > MAX_TREE or total > MAX_BLOCK:
+            raise TooLarge(f"a value of {(len(tree) + total) >> 20:,} MB")
+        filled = 0
+        buffers[:0] = memoryview(tree), bytes(-len(tree) % ALIGNMENT)
+        for part in buffers:
+            while len(part) > (room := WINDOW - filled):
+                self._window[filled:] = part[:room]
+                part, filled = part[room:], 0
+                self._give_turn(len(tree), total)
+                self._await_turn()
+            self._window[filled : filled + len(part)] = part
+            filled += len(part)
+        self._give_turn(len(tree), total)
 
     def receive(self) -> tuple[Any, Any]:
         """Raises EOFError if the other side has gone, and Malformed for anything but a message."""
-        head_size, total = _SIZES.unpack(self._read(_SIZES.size))
-        if head_size > MAX_TREE or total > MAX_BUFFERS:
+        size, total = self._await_turn()
+        if size > MAX_TREE or total > MAX_BLOCK:
             raise Malformed("too large")
-        block = self._read((start := _padded(head_size)) + total)
+        start = size + -size % ALIGNMENT
+        data = np.empty(start + total, np.uint8)
+        view = data.data
+        for at in range(0, len(view), WINDOW):
+            if at:
+                self._give_turn(0, 0)
+                self._await_turn()
+            view[at : at + WINDOW] = self._window[: len(view) - at]
         try:
-            message, sizes, tree = _DECODER.decode(block[:head_size])
-            _check_size(head_size, total, len(sizes))
-            buffers: deque[memoryview] = deque()
-            for size in sizes:
-                if not 0 <= size <= len(block) - start:
-                    raise ValueError("bad buffer size")
-                buffers.append(block[start : start + size])
-                start += _padded(size)
-            return message, decode(tree, buffers)
+            message, tree = _DECODER.decode(view[:size])
+            return message, decode(tree, Block(data, start))
         except MemoryError:
             raise
         except Exception as error:
             raise Malformed(type(error).__name__) from error
 
-    def _read(self, size: int) -> memoryview:
-        data = np.empty(size, np.uint8).data
-        self._transfer(self._socket.recv_into, data)
-        return data
+    def _give_turn(self, size: int, total: int) -> None:
+        self._transfer(self._socket.send, _SIZES.pack(size, total))
 
-    def _transfer(self, move: Callable[[memoryview], int], view: memoryview) -> None:
-        while view:
+    def _await_turn(self) -> tuple[int, ...]:
+        self._transfer(self._socket.recv_into, self._sizes)
+        return _SIZES.unpack(self._sizes)
+
+    def _transfer(self, move: Callable[[Any], int], data: Any) -> None:
+        while data:
             self._waiting()
             try:
-                moved = move(view)
-            except TimeoutError:
+                moved = move(data)
+            except BlockingIOError:
                 continue
             except ConnectionError:
                 moved = 0
             if not moved:
                 raise EOFError
-            view = view[moved:]
-
-
-def _padded(size: int) -> int:
-    return -(-size // ALIGNMENT) * ALIGNMENT
-
-
-def _padding(size: int) -> bytes:
-    return bytes(-size % ALIGNMENT)
-
-
-def _check_size(tree: int, buffers: int, count: int) -> None:
-    if tree > MAX_TREE or buffers > MAX_BUFFERS or count > MAX_BUFFER_COUNT:
-        raise TooLarge(f"a value of {(tree + buffers) >> 20:,} MB in {count:,} arrays")
+            data = data[moved:]

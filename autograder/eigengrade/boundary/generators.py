@@ -1,22 +1,23 @@
 """NumPy generators cross with their state and seed sequence, so that drawing and spawning both work."""
 
-import json
-
+import msgspec
 import numpy as np
 
 BIT_GENERATORS = ("PCG64", "PCG64DXSM", "MT19937", "Philox", "SFC64")
 MAX_CHILDREN = 100_000
 MAX_TEXT = 100_000
 
+_ENCODER = msgspec.json.Encoder(enc_hook=lambda numbers: numbers.tolist())
+
 
 def take_apart(rng: np.random.Generator) -> tuple[str]:
     """As one JSON text, which holds its 128-bit numbers far more cheaply than nodes would."""
     parts = rng.bit_generator.state, getattr(rng.bit_generator.seed_seq, "state", None)
-    return (json.dumps(parts, default=lambda numbers: numbers.tolist()),)
+    return (_ENCODER.encode(parts).decode(),)
 
 
 def build(text: str) -> np.random.Generator:
-    state, seed = json.loads(text[:MAX_TEXT])
+    state, seed = msgspec.json.decode(text[:MAX_TEXT])
     # NumPy indexes C arrays with these two positions and does not check them.
     safe = 0 <= state["state"].get("pos", 0) <= 624 and 0 <= state.get("buffer_pos", 0) <= 4
     if not safe or state["bit_generator"] not in BIT_GENERATORS or seed and not seed["pool_size"] <= 64:

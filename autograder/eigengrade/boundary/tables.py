@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+NUMBERS = "biufc"
 EXTENSION_DTYPE = re.compile(r"str|string|boolean|U?Int\d+|Float\d+|datetime64\[\w+, [\w/+:-]+\]")
 
 
@@ -13,6 +14,9 @@ def take_apart(value: Any) -> tuple[Any, ...] | None:
     if value is pd.NA or value is pd.NaT:
         return ("missing", value is pd.NA)
     if isinstance(value, pd.DataFrame):
+        dtype, *others = set(value.dtypes) or {None}
+        if isinstance(dtype, np.dtype) and dtype.kind in NUMBERS and not others:  # one array, not one for each column
+            return ("matrix", value.index, value.columns, value.to_numpy())
         return ("frame", value.index, value.columns, [_column(column) for _, column in value.items()])
     if isinstance(value, pd.Series):
         return ("series", value.index, value.name, _column(value))
@@ -35,6 +39,8 @@ def build(kind: str, *parts: Any) -> Any:
     match kind, parts:
         case "missing", [is_na]:
             return pd.NA if is_na else pd.NaT
+        case "matrix", [pd.Index() as index, pd.Index() as labels, np.ndarray(ndim=2) as values]:
+            return pd.DataFrame(values, index, labels, values.dtype, copy=False)
         case "frame", [pd.Index() as index, pd.Index() as labels, list(columns)]:
             series = {i: _series(column, len(index)) for i, column in enumerate(columns)}
             frame = pd.DataFrame(series, index=pd.RangeIndex(len(index)))

@@ -5,28 +5,42 @@ import re
 import sys
 from collections import deque
 from collections.abc import Iterable, KeysView, ValuesView
+from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from decimal import Decimal
 from fractions import Fraction
-from typing import Any
+from functools import lru_cache
+from operator import attrgetter
+from typing import Annotated, Any, Literal
 
 import numpy as np
-from msgspec import Struct
+from msgspec import Meta, Struct, msgpack
 
 from eigengrade.boundary import generators
 
-MAX_ELEMENTS = 2**26
+ALIGNMENT = 16
+COPIED_UP_TO = 2**16  # bytes
+MAX_EMPTY = 2**20
 MAX_STACK = 100_000
 SURROGATE = re.compile("[\ud800-\udfff]")  # which UTF-8 cannot hold
 PLAIN_DTYPE = re.compile(r"[<>|](b1|[iuf][1248]|c8|c16|[SU][1-9]\d{0,5}|[mM]8(\[\w{1,4}\])?)")
 
 
-class Tagged(Struct, array_like=True, gc=False):
+class Array(Struct, array_like=True, gc=False, tag=0):
+    """Its bytes are the next ones in the block that follows the tree."""
+
+    dtype: str
+    shape: Annotated[tuple[int, ...], Meta(max_length=64)]
+    order: Literal["C", "F"]
+
+
+class Tagged(Struct, array_like=True, gc=False, tag=1):
     kind: str
-    items: tuple["Node", ...]
+    items: list["Node"]
 
 
-Node = None | bool | int | float | str | Tagged
+Node = None | bool | int | float | str | Array | Tagged
+LEAVES = frozenset({type(None), bool, int, float, str})
 
 
 class CannotCross(TypeError):
@@ -59,27 +73,28 @@ RECORDS: dict[str, tuple[Any, Any, Any]] = {
 }
 
 
-def encode(value: Any, buffers: list[np.ndarray]) -> Node:
-    """Subclasses, such as named tuples, arrive as their base type."""
+def encode(value: Any, buffers: list[Any]) -> Node:
+    """Subclasses, such as named tuples, arrive as their base type. The arrays' bytes are added to `buffers`."""
     kind = type(value)
-    if kind is np.ndarray and PLAIN_DTYPE.fullmatch(dtype := value.dtype.str):
-        by_column = value.flags.fnc
-        buffers.append(value.ravel("F" if by_column else "C"))
-        return Tagged("array", (dtype, by_column, *value.shape))
+    if kind is np.ndarray and (dtype := _plain_name(value.dtype)):
+        order: Any = "F" if value.flags.fnc else "C"
+        data = value.tobytes(order) if value.nbytes <= COPIED_UP_TO else value.ravel(order).view(np.uint8).data
+        buffers += data, bytes(-len(data) % ALIGNMENT)
+        return Array(dtype, value.shape, order)
     if kind is tuple:
-        return Tagged("tuple", tuple([encode(part, buffers) for part in value]))
-    if kind is dict:
-        return Tagged("dict", tuple([encode(part, buffers) for item in value.items() for part in item]))
-    if kind is np.random.Generator:
-        return Tagged("generator", generators.take_apart(value))
-    if value is None or kind in (bool, float) or kind is int and -(2**63) <= value < 2**63:
+        return Tagged("tuple", [encode(part, buffers) for part in value])
+    if value is None or kind is bool or kind is float or kind is int and -(2**63) <= value < 2**63:
         return value
+    if kind is dict:
+        return Tagged("dict", [encode(part, buffers) for item in value.items() for part in item])
+    if kind is np.random.Generator:
+        return Tagged("generator", [*generators.take_apart(value)])
     return _encode_unusual(value, buffers)
 
 
-def _encode_unusual(value: Any, buffers: list[np.ndarray]) -> Node:
+def _encode_unusual(value: Any, buffers: list[Any]) -> Node:
     def tagged(kind: str, *parts: Any) -> Tagged:
-        return Tagged(kind, tuple([encode(part, buffers) for part in parts]))
+        return Tagged(kind, list(parts) if _are_leaves(parts) else [encode(part, buffers) for part in parts])
 
     kind = type(value)
     if isinstance(value, np.generic) and value.dtype.kind != "O":
@@ -97,9 +112,9 @@ def _encode_unusual(value: Any, buffers: list[np.ndarray]) -> Node:
         array = np.asarray(value)
         if array.dtype == np.longdouble:
             array = array.astype(float)
-        if PLAIN_DTYPE.fullmatch(array.dtype.str):
+        if _plain_name(array.dtype):
             return encode(array, buffers)
-        return tagged("objects", array.shape, *array.astype(object).flat)
+        return tagged("objects", array.shape, array.astype(object).ravel().tolist())
     if kind is list and len(value) > 8 and _is_stack(value):
         return tagged("stack", np.array(value))  # built in a loop; one node, not thousands
     if isinstance(value, dict):
@@ -119,20 +134,35 @@ def _encode_unusual(value: Any, buffers: list[np.ndarray]) -> Node:
     raise CannotCross(kind.__name__)
 
 
-def decode(node: Node, buffers: deque[memoryview]) -> Any:
-    """Raises some Exception for a malformed tree. Each buffer is used once, so a tree cannot multiply it."""
-    if not isinstance(node, Tagged):
+@dataclass(slots=True)
+class Block:
+    """The bytes of a tree's arrays. Each is used once, so a tree cannot multiply them."""
+
+    data: Any
+    used: int = 0
+
+    def take(self, node: Array) -> np.ndarray:
+        dtype, start = _plain_dtype(node.dtype), self.used
+        size = math.prod(_bounded(node.shape)) * dtype.itemsize
+        if start + size > len(self.data):  # NumPy's own check can overflow
+            raise ValueError("not enough bytes")
+        self.used += size + -size % ALIGNMENT
+        return np.ndarray(node.shape, dtype, self.data, start, None, node.order)
+
+
+def decode(node: Any, block: Block) -> Any:
+    """Raises some Exception for a malformed tree."""
+    if type(node) is Array:
+        return block.take(node)
+    if type(node) is not Tagged:
         return node
-    if node.kind == "array":
-        dtype, by_column, *shape = node.items
-        if not isinstance(dtype, str) or not PLAIN_DTYPE.fullmatch(dtype):
-            raise ValueError("bad dtype")
-        return np.frombuffer(buffers.popleft(), dtype).reshape(_bounded(shape), order="F" if by_column else "C")
-    parts = [decode(item, buffers) for item in node.items]
+    if node.kind == "tuple":
+        return tuple([decode(item, block) for item in node.items])
+    parts = node.items if LEAVES.issuperset(map(type, node.items)) else [decode(item, block) for item in node.items]
     match node.kind, parts:
-        case "tuple", _:
-            return tuple(parts)
-        case "objects", [tuple(sizes), *items]:
+        case "list", _:
+            return parts
+        case "objects", [tuple(sizes), list(items)]:
             return np.fromiter(items, object, len(items)).reshape(_bounded(sizes))
         case "scalar", [np.ndarray(ndim=0) as array]:
             return array[()]
@@ -178,26 +208,44 @@ def write_back(target: Any, changed: Any) -> None:
         target.__init__(changed)
 
 
+def _are_leaves(items: tuple[Any, ...]) -> bool:
+    """Whether these are nodes as they stand, which saves visiting each entry of a long column of text."""
+    try:
+        return LEAVES.issuperset(map(type, items)) and bool(msgpack.encode(items))
+    except (OverflowError, UnicodeError):
+        return False
+
+
 def _is_stack(items: list[Any]) -> bool:
     """Whether these are NumPy numbers, or plain arrays, of one type and shape."""
     first = items[0]
     if type(first) is not np.ndarray and not isinstance(first, np.number) or len(items) > MAX_STACK:
         return False
     usable = first.nbytes >= 8 and first.dtype.kind in "iuf" and (first.ndim or isinstance(first, np.number))
-    return bool(usable) and all(
-        type(i) is type(first) and i.dtype == first.dtype and i.shape == first.shape for i in items
-    )
+    return bool(usable) and len(set(map(type, items))) == len(set(map(attrgetter("dtype", "shape"), items))) == 1
 
 
-def _bounded(shape: Any) -> tuple[int, ...]:
+@lru_cache(maxsize=256)
+def _plain_name(dtype: np.dtype) -> str:
+    return dtype.str if PLAIN_DTYPE.fullmatch(dtype.str) else ""
+
+
+@lru_cache(maxsize=256)
+def _plain_dtype(name: str) -> np.dtype:
+    if not PLAIN_DTYPE.fullmatch(name):
+        raise ValueError("bad dtype")
+    return np.dtype(name)
+
+
+def _bounded(shape: tuple[int, ...]) -> tuple[int, ...]:
     """An empty array takes no bytes to send, but (10**12, 0) would take terabytes as a list."""
-    if min(shape, default=0) < 0 or math.prod(filter(None, shape)) > (MAX_ELEMENTS if all(shape) else 2**20):
+    if min(shape, default=1) < 1 and (min(shape) < 0 or math.prod(filter(None, shape)) > MAX_EMPTY):
         raise ValueError("bad shape")
-    return tuple(shape)
+    return shape
 
 
 def _short(numbers: range) -> range:
-    _bounded([len(numbers), 0])
+    _bounded((len(numbers), 0))
     return numbers
 
 

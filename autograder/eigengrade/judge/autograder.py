@@ -1,6 +1,7 @@
 """An autograder zip, unpacked and loaded: ours, or one made by plain Otter."""
 
 import builtins
+import importlib
 import json
 import pickle
 import random
@@ -8,7 +9,7 @@ import re
 import sys
 import zipfile
 from collections.abc import Iterator
-from contextlib import chdir, contextmanager
+from contextlib import chdir, contextmanager, suppress
 from contextvars import ContextVar
 from functools import cached_property
 from pathlib import Path
@@ -23,8 +24,9 @@ from eigengrade.intake.work import Wanted, Work
 from eigengrade.judge import otter_rules
 from eigengrade.judge.manifest import FORMAT, MANIFEST, Limits, Manifest, Spec
 from eigengrade.judge.test_files import Test, load_test
+from eigengrade.judge.warm import LAST_TIER, tier_for
 from eigengrade.program.cells import shapes
-from eigengrade.program.plan import Rules
+from eigengrade.program.plan import Plan, Rules
 from eigengrade.results import Outline
 
 
@@ -54,6 +56,19 @@ class Autograder:
                 yield
         finally:
             sys.path.remove(str(self.files))
+
+    def import_ahead(self) -> None:
+        """Load what the cases import, while the sandboxes' libraries load on another core."""
+        with self.test_environment():
+            for module in sorted({module for test in self.tests if test.outside for module in test.modules}):
+                with suppress(Exception):  # the case that needs it will say so
+                    importlib.import_module(module)
+
+    def tier(self, plan: Plan) -> int:
+        """Of the libraries that a notebook's sandboxes start with."""
+        tier = tier_for(plan.imports)
+        # Where demonstrations run, pandas loads Matplotlib by itself when one draws.
+        return LAST_TIER if tier and not self.rules.skip_demonstrations else tier
 
     def state(self) -> object:
         """The variables of the test files and their helpers. A judge in which they change grades nobody else."""

@@ -12,7 +12,6 @@ from eigengrade.judge.autograder import Autograder
 from eigengrade.judge.budget import Budget, OutOfMemory, Stopped
 from eigengrade.judge.session import Notebook, Session, Site
 from eigengrade.judge.test_files import Test
-from eigengrade.judge.warm import TIERS, tier_for
 from eigengrade.program.plan import Plan, make_plan
 
 STOPPED, OUT_OF_MEMORY = "stopped", "raised MemoryError"  # kinds of symptom
@@ -152,9 +151,7 @@ class Examination(ExitStack):
         return self._budgets[test.name, purpose]
 
     def _notebook(self, plan: Plan, work: Work) -> Notebook:
-        tier = tier_for(plan.imports | self._solution.imports)
-        if tier and not self._autograder.rules.skip_demonstrations:
-            tier = len(TIERS) - 1  # pandas loads Matplotlib by itself when a cell draws
+        tier = max(self._autograder.tier(plan), self._autograder.tier(self._solution))
         return Notebook(plan, work, tier, Budget(self._site.limits.total_seconds))
 
     def _open(self, notebook: Notebook) -> Session:

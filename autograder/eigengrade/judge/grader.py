@@ -23,7 +23,7 @@ from eigengrade.judge.pool import in_forks
 from eigengrade.judge.probe import prove_confinement
 from eigengrade.judge.scoring import examine
 from eigengrade.judge.session import Site
-from eigengrade.judge.warm import WarmProcess
+from eigengrade.judge.warm import LAST_TIER, WarmProcess
 from eigengrade.program.plan import make_plan
 from eigengrade.results import Result, fault, refusal
 
@@ -41,8 +41,8 @@ class Grader:
         pending = iter(uploads)
         if not (first := list(itertools.islice(pending, CLASS))):
             return
-        if len(first) == CLASS:
-            self._site.warm.load_everything()  # someone will need it, and the rehearsal uses only one core
+        # Someone in a class will need SciPy, and until the rehearsal ends the other cores are idle.
+        self._site.warm.load(max(self.autograder.tier(self._solution), LAST_TIER - 1 if len(first) == CLASS else 0))
         self._rehearse()
         prepare_to_fork()
         for key, result in in_forks(self._grade, itertools.chain(first, pending), jobs, self.autograder.state):
@@ -63,6 +63,7 @@ class Grader:
         _ = autograder.outline, autograder.wanted, autograder.inside_files
         if all(not test.outside for test in autograder.tests):
             return
+        autograder.import_ahead()
         try:
             result = self.examine(autograder.solution)
         except Exception as error:
@@ -95,15 +96,15 @@ def open_grader(
         for folder, mode in ((workspace, 0o711), (private, 0o700), (public, 0o755), (folders, 0o711)):
             folder.mkdir(exist_ok=True)
             folder.chmod(mode)
+        warm = WarmProcess(workspace, public, confined)
+        stack.callback(warm.close)
         if source.is_dir():
             shutil.copytree(source, private, dirs_exist_ok=True)
             private.chmod(0o700)
         else:
             unpack(source, private)
         manifest = read_manifest(private)
-        preload = require_packages(private, manifest, manifest.name or source.name)
-        warm = WarmProcess(workspace, public, preload, confined)  # it loads its libraries while we load the tests
-        stack.callback(warm.close)
+        warm.serve(require_packages(private, manifest, manifest.name or source.name))
 
         autograder = Autograder(private, manifest, source.name)
         stack.callback(autograder.forget_modules)

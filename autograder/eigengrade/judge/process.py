@@ -1,5 +1,6 @@
 """The judge's handle on one running sandbox: asking it things, and holding it to its limits."""
 
+import math
 import os
 import signal
 import socket
@@ -11,7 +12,7 @@ from typing import Any
 import psutil
 
 from eigengrade.boundary import messages as m
-from eigengrade.boundary.channel import Channel, Malformed
+from eigengrade.boundary.channel import Channel, Malformed, new_window
 from eigengrade.judge.budget import Budget, OutOfMemory, Stopped
 from eigengrade.judge.warm import WarmProcess
 
@@ -26,23 +27,22 @@ class SandboxUnavailable(Exception):
 class SandboxProcess:
     def __init__(self, warm: WarmProcess, start: m.Start, tier: int, given_bytes: int = 0) -> None:
         self._start, self._disk_limit = start, (start.disk_mb << 20) + given_bytes
-        self._socket, self._lifeline = warm.fork(tier)
+        self._budget, self._memory_at_start = Budget(math.inf), math.inf
+        self._cpu, self._watched = 0.0, time.monotonic()
+        with new_window() as window:
+            self._socket, self._lifeline = warm.fork(tier, window.fileno())
+            self._channel = Channel(self._socket, window.fileno(), self._watch, TICK)
         try:
             if (pid := self._next_number()) is None:
                 raise SandboxUnavailable("the warm process has ended")
             self._process = psutil.Process(pid)
-            handshake = Channel(self._socket)
-            handshake.send(start)
-            reply, self.mode = handshake.receive()
+            self._channel.send(start)
+            reply, _ = self._channel.receive()
             if isinstance(reply, m.Raised):
                 raise SandboxUnavailable(reply.text)
         except BaseException:
             self.close()
             raise
-        self._socket.settimeout(TICK)
-        self._channel = Channel(self._socket, self._watch)
-        self._budget = Budget(0)
-        self._cpu, self._watched = 0.0, time.monotonic()
         self._memory_at_start = self.memory_mb()
 
     def ask(self, message: m.Request | m.Reply, value: Any, budget: Budget) -> tuple[Any, Any]:

@@ -37,6 +37,10 @@ class Test:
     def cases(self) -> list[Any]:
         return self.file.test_cases
 
+    @property
+    def modules(self) -> set[str]:
+        return {module for step in self._steps for module in step.statement.modules} - {"otter"}
+
     def code(self, case: Any) -> str:
         """A doctest's text, or an exception-based case with what it needs from its file and no other case."""
         if isinstance(case.body, str):

@@ -8,7 +8,9 @@ import subprocess
 import sys
 import sysconfig
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import eigengrade
 from eigengrade.threads import ONE_THREAD
@@ -16,21 +18,25 @@ from eigengrade.threads import ONE_THREAD
 # A sandbox starts with the first tier that holds what its notebook imports, and with all earlier ones. The lists
 # are fixed, so that what one student imports never changes what the next one finds.
 TIERS = (
-    ("numpy", "otter"),
-    ("pandas", "scipy", "scipy.linalg", "eigengrade.boundary.tables"),
+    (),  # NumPy, which the sandbox's own code needs, and its stand-in for Otter
+    ("pandas", "scipy.linalg", "eigengrade.boundary.tables"),
     (
-        *("scipy.stats", "scipy.spatial", "matplotlib.pyplot", "matplotlib.backends.backend_agg", "IPython"),
+        *("scipy.stats", "scipy.spatial"),
         *("sklearn.decomposition", "sklearn.linear_model", "sklearn.pipeline", "sklearn.neighbors"),
     ),
+    ("matplotlib.pyplot", "matplotlib.backends.backend_agg", "IPython"),  # and the assignment's other packages
 )
+LAST_TIER = len(TIERS) - 1
 
 
 def tier_for(modules: Iterable[str]) -> int:
     def tier(module: str) -> int:
         package = module.partition(".")[0]
-        if package in sys.stdlib_module_names or package in TIERS[0]:
+        if package in sys.stdlib_module_names or package in ("numpy", "otter"):
             return 0
-        return 1 if package == "pandas" or module == "scipy" or module.startswith("scipy.linalg") else 2
+        if package == "pandas" or module == "scipy" or module.startswith("scipy.linalg"):
+            return 1
+        return 2 if package in ("scipy", "sklearn") else LAST_TIER
 
     return max(map(tier, modules), default=0)
 
@@ -38,14 +44,13 @@ def tier_for(modules: Iterable[str]) -> int:
 class WarmProcess:
     """A new interpreter, not a fork of ours: it inherits neither our memory nor our environment."""
 
-    def __init__(self, workspace: Path, public: Path, preload: Iterable[str], confined: bool) -> None:
+    def __init__(self, workspace: Path, public: Path, confined: bool) -> None:
         pairs = [socket.socketpair() for _ in TIERS]
         self._controls = [ours for ours, _ in pairs]
         settings = {
             "mode": "auto" if confined else "none",
             "readable": [*library_folders(), str(public)],
             "controls": [theirs.fileno() for _, theirs in pairs],
-            "tiers": [[], *TIERS[1:-1], [*TIERS[-1], *preload]],  # a sandbox has its own stand-in for Otter
             "workspace": str(workspace),
         }
         environment = {
@@ -68,28 +73,34 @@ class WarmProcess:
             [sys.executable, "-P", "-m", "eigengrade.sandbox.warm", json.dumps(settings)],
             env=environment,
             cwd=workspace,
-            stdin=subprocess.DEVNULL,
+            stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
             pass_fds=[theirs.fileno() for _, theirs in pairs],
             start_new_session=True,  # out of Ctrl-C's reach, so that it can clean up
         )
+        self._tiers: Any = self._process.stdin
         for _, theirs in pairs:
             theirs.close()
 
-    def fork(self, tier: int) -> tuple[socket.socket, socket.socket]:
-        """A new sandbox's channel and lifeline."""
+    def serve(self, packages: Iterable[str]) -> None:
+        """Apart from starting it, so that it can load its own code while we find out what the assignment needs."""
+        with suppress(BrokenPipeError), self._tiers:
+            self._tiers.write(json.dumps([*TIERS[:-1], [*TIERS[-1], *packages]]).encode())
+
+    def fork(self, tier: int, window: int) -> tuple[socket.socket, socket.socket]:
+        """A new sandbox's two sockets: its channel's, and its lifeline."""
         (channel, their_channel), (lifeline, their_lifeline) = socket.socketpair(), socket.socketpair()
         with their_channel, their_lifeline:
-            socket.send_fds(self._controls[tier], [b"!"], [their_channel.fileno(), their_lifeline.fileno()])
+            socket.send_fds(self._controls[tier], [b"!"], [their_channel.fileno(), their_lifeline.fileno(), window])
         return channel, lifeline
 
-    def load_everything(self) -> None:
+    def load(self, tier: int) -> None:
         """Ahead of need, for when a core would otherwise be idle."""
-        self._controls[-1].send(b"!")
+        self._controls[tier].send(b"!")
 
     def close(self) -> None:
-        for control in self._controls:
-            control.close()
+        for line in (self._tiers, *self._controls):
+            line.close()
         self._process.wait()
 
 

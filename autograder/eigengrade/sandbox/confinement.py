@@ -10,12 +10,15 @@ import sys
 import time
 from contextlib import suppress
 from pathlib import Path
+from types import ModuleType
 from typing import Any
-
-import nono_py
 
 from eigengrade.boundary.messages import Start
 from eigengrade.files import remove_tree
+
+# Its audit trail, which we do not use, would load pydantic into every sandbox: a tenth of a second and 12 MB.
+sys.modules["nono_py.audit"] = ModuleType("nono_py.audit")
+import nono_py  # noqa: E402
 
 SYSTEM_READABLE = (
     *("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/local/lib", "/etc/ld.so.cache", "/System/Library"),

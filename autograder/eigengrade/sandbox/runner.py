@@ -5,7 +5,6 @@ import builtins
 import inspect
 import os
 import random
-import socket
 import sys
 import tempfile
 import threading
@@ -29,8 +28,7 @@ from eigengrade.sandbox.shell import Shell
 Answer = tuple[m.Reply, Any]
 
 
-def serve(connection: socket.socket, confinement: Confinement) -> None:
-    channel = Channel(connection)
+def serve(channel: Channel, confinement: Confinement) -> None:
     start, _ = channel.receive()
     try:
         os.chdir(os.path.join(start.folder, start.home))
@@ -43,7 +41,7 @@ def serve(connection: socket.socket, confinement: Confinement) -> None:
     random.seed(0)  # unseeded code still gets the same score every time
     np.random.seed(0)
     runner = Runner(channel, start)
-    channel.send(m.Done(), confinement.mode)
+    channel.send(m.Done())
     while True:
         runner.answer_next()
 
@@ -190,9 +188,9 @@ def _bare_definition(source: str, names: Container[str]) -> ast.Module | None:
     return None
 
 
-def _frozen(value: Any) -> tuple[bytes, list[bytes]]:
-    buffers: list[np.ndarray] = []
-    return msgspec.msgpack.encode(encode(value, buffers)), [buffer.tobytes() for buffer in buffers]
+def _frozen(value: Any) -> bytes:
+    buffers: list[Any] = []
+    return msgspec.msgpack.encode(encode(value, buffers)) + b"".join(buffers)
 
 
 def _from_library(value: Any) -> bool:

@@ -1,8 +1,8 @@
 """The warm process: it imports the libraries once, then forks a sandbox whenever a judge asks.
 
-A judge asks by sending two sockets over the control socket. The first becomes the sandbox's channel. The
-second is its lifeline: the sandbox's id goes out on it, and when the judge closes it, or dies, the sandbox
-is killed and its exit status goes out.
+A judge asks by sending three files over the control socket: a channel's socket, a lifeline, and the channel's
+window. The sandbox's id goes out on the lifeline, and when the judge closes that, or dies, the sandbox is killed
+and its exit status goes out.
 """
 
 import importlib
@@ -19,7 +19,9 @@ from typing import NoReturn
 
 import numpy as np
 
+from eigengrade.boundary.channel import Channel, new_window
 from eigengrade.boundary.memory import prepare_to_fork
+from eigengrade.boundary.messages import Call
 from eigengrade.files import remove_tree
 from eigengrade.sandbox import runner, shell
 from eigengrade.sandbox.confinement import Confinement
@@ -30,10 +32,22 @@ NUMBER = struct.Struct("<q")
 def main() -> None:
     settings = json.loads(sys.argv[1])
     confinement = Confinement(settings["mode"], settings["readable"])
-    np.linalg.eigh(np.ones((100, 100)) @ np.ones((100, 100)))  # BLAS maps its buffers on first use
-    _serve_tiers([socket.socket(fileno=fd) for fd in settings["controls"]], settings["tiers"], confinement)
+    _practise()
+    if tiers := sys.stdin.read():  # nothing comes if the zip was refused
+        _serve_tiers([socket.socket(fileno=fd) for fd in settings["controls"]], json.loads(tiers), confinement)
     remove_tree(settings["workspace"])  # done here, because the grader may have been killed
     os._exit(0)
+
+
+def _practise() -> None:
+    """BLAS maps its buffers on first use, and Python specialises code as it runs. Done here, no sandbox has to."""
+    np.linalg.eigh(np.ones((100, 100)) @ np.ones((100, 100)))
+    one, other = socket.socketpair()
+    with one, other, new_window() as window:
+        sender, receiver = Channel(one, window.fileno()), Channel(other, window.fileno())
+        for _ in range(20):
+            sender.send(Call("practice"), ((np.eye(2), np.random.default_rng(0), 1), {}))
+            receiver.receive()
 
 
 def _serve_tiers(controls: list[socket.socket], tiers: list[list[str]], confinement: Confinement) -> None:
@@ -64,23 +78,26 @@ def _serve(control: socket.socket, confinement: Confinement) -> None:
         for ready in select.select([*listening, *sandboxes], [], [])[0]:
             if ready is not control:
                 _end(ready, sandboxes.pop(ready), confinement)
-            elif not (request := socket.recv_fds(control, 1, 2))[0]:
+            elif not (request := socket.recv_fds(control, 1, 3))[0]:
                 listening = []
             elif fds := request[1]:  # without any, the judge only wanted the libraries loaded
+                connection, lifeline, window = socket.socket(fileno=fds[0]), socket.socket(fileno=fds[1]), fds[2]
                 if not (pid := os.fork()):
-                    _become_sandbox(fds[0], confinement)
-                os.close(fds[0])
-                sandboxes[lifeline := socket.socket(fileno=fds[1])] = pid
+                    _become_sandbox(connection, window, confinement)
+                connection.close()
+                os.close(window)
+                sandboxes[lifeline] = pid
                 _tell(lifeline, pid)
 
 
-def _become_sandbox(channel: int, confinement: Confinement) -> NoReturn:
+def _become_sandbox(connection: socket.socket, window: int, confinement: Confinement) -> NoReturn:
     try:
         os.setsid()
         os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
-        os.closerange(3, channel)
-        os.closerange(channel + 1, 4096)
-        runner.serve(socket.socket(fileno=channel), confinement)
+        channel = Channel(connection, window)
+        os.closerange(3, connection.fileno())  # the window's file too, or the sandbox could shrink it under the judge
+        os.closerange(connection.fileno() + 1, 4096)
+        runner.serve(channel, confinement)
     finally:
         os._exit(70)
 
