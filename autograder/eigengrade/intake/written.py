@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterator
 from difflib import SequenceMatcher
+from functools import lru_cache
 
 from eigengrade.program.cells import Cell
 from eigengrade.results import Answer, Written
 
 MAX_ANSWER = 20_000
 MAX_FIGURES = 4
-PLACEHOLDER = re.compile(r"[_*]*Type your answer here, replacing this text\.?[_*]*")
+PLACEHOLDER = re.compile(r"(?<![_*])[_*]*Type your answer here, replacing this text\.?[_*]*")
 MARKER = re.compile(r"<!-- (BEGIN|END) QUESTION -->")
 
 
@@ -18,13 +19,13 @@ def find_answers(cells: list[Cell], questions: list[Written], handout: list[Cell
     if not questions:
         return []
     given = [text for cell in handout if (text := _text(cell))]
-    answers = []
+    answers, texts = [], list(map(_text, cells))
     for question in questions:
         prompt = MARKER.sub("", question.prompt).strip()
         found = [
             part
-            for index, cell in enumerate(cells)
-            if prompt and (prompt in _text(cell) or _alike(_text(cell), prompt))
+            for index, text in enumerate(texts)
+            if prompt and (prompt in text or _alike(text, prompt))
             for part in _after(cells[index:], prompt, given)
         ]
         answers.append(_answer(question.name, found))
@@ -56,8 +57,9 @@ def _after(cells: list[Cell], prompt: str, given: list[str]) -> Iterator[Cell]:
     yield Cell("", "\n".join(line for line in added if line.strip() not in prompt_lines))
     for cell in cells[1:]:
         before, marker, _ = cell.source.partition("<!-- END QUESTION -->")
-        is_template = cell.is_code and not marker and _text(cell) not in given  # completed, so still alike
-        if is_template or not any(_text(cell) == other or _alike(_text(cell), other) for other in given):
+        text = _text(cell)
+        is_template = cell.is_code and not marker  # once completed, it is still alike
+        if text not in given and (is_template or not any(_alike(text, other) for other in given)):
             yield cell
         else:
             yield Cell("", before if marker else "")  # typed at the top of the next cell
@@ -65,11 +67,15 @@ def _after(cells: list[Cell], prompt: str, given: list[str]) -> Iterator[Cell]:
 
 
 def _text(cell: Cell) -> str:
-    return PLACEHOLDER.sub("", MARKER.sub("", cell.source.replace("\r\n", "\n"))).strip()
+    text = MARKER.sub("", cell.source.replace("\r\n", "\n"))
+    return (PLACEHOLDER.sub("", text) if "Type your" in text else text).strip()
 
 
 def _alike(text: str, other: str) -> bool:
-    if not len(other) / 3 < len(text) < len(other) * 3:
-        return False
+    return len(other) / 3 < len(text) < len(other) * 3 and _share_words(text, other)
+
+
+@lru_cache(maxsize=1024)  # most of a class's cells are the handout's
+def _share_words(text: str, other: str) -> bool:
     matcher = SequenceMatcher(None, text.split(), other.split(), autojunk=False)
     return matcher.quick_ratio() > 0.8 and matcher.ratio() > 0.8
