@@ -1,7 +1,6 @@
 """Comparing values. Each check climbs one ladder: defined, type, shape, finite, values."""
 
 import numbers
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -9,6 +8,7 @@ import numpy as np
 from .failures import Failure
 
 TOLERANCE = 1e-9
+FLOAT = np.dtype(float)
 BLOCK = 30_000  # entries
 
 
@@ -27,8 +27,7 @@ def array(value: Any, shape: tuple[int, ...], name: str = "the result", *, fixed
 
     `fixed` says that the values leave no freedom, so they help to recognise a mistake of shape.
     """
-    _defined(value, name)
-    values = _real_numbers(value, name)
+    values = value if type(value) is np.ndarray and value.dtype is FLOAT else _real_numbers(value, name)
     if values.shape != tuple(shape):
         wanted = f"have shape {tuple(shape)}" if shape else "be a single number"
         raise Failure(
@@ -36,9 +35,7 @@ def array(value: Any, shape: tuple[int, ...], name: str = "the result", *, fixed
             f"{name} has shape {values.shape}",
             values if fixed else None,
         )
-    with np.errstate(all="ignore"):
-        finite = np.isfinite(values.sum()) or np.isfinite(values).all()  # the sum is quicker, but may overflow
-    if not finite:
+    if np.count_nonzero(np.isfinite(values)) < values.size:
         index = _first(~np.isfinite(values))
         raise Failure(
             f"Expected {name} to be finite, but {_entry(index)} is {values[index]}.",
@@ -58,7 +55,7 @@ def close(
 ) -> None:
     """Every |actual - expected| <= tolerance * scale. The scale defaults to the largest |expected|."""
     wanted = np.asarray(expected, dtype=float)
-    usual = type(actual) is np.ndarray and actual.dtype == float and actual.shape == wanted.shape
+    usual = type(actual) is np.ndarray and actual.dtype is FLOAT and actual.shape == wanted.shape
     if usual and _within(actual, wanted, tolerance, scale):
         return
     values = array(actual, wanted.shape, name, fixed=True)
@@ -90,23 +87,30 @@ def same_table(actual: Any, expected: Any, name: str = "the table", *, tolerance
 
 
 def largest(values: np.ndarray) -> float:
-    """The largest magnitude, or NaN if there is one, without a temporary array."""
-    return max(float(values.max(initial=0)), -float(values.min(initial=0)))
+    """The largest magnitude, or NaN if there is one. A large array is not copied."""
+    if values.size <= BLOCK:
+        return float(np.maximum.reduce(np.abs(values), None, initial=0))
+    return max(float(values.max()), -float(values.min()))
 
 
-def _in_blocks(*arrays: np.ndarray) -> Iterator[tuple[np.ndarray, ...]]:
+def in_blocks(*arrays: np.ndarray) -> list[tuple[np.ndarray, ...]]:
     """The same few rows of each array at a time, so that temporary results stay in the processor's cache."""
-    rows = max(BLOCK * len(arrays[0]) // max(arrays[0].size, 1), 1)
-    return (tuple(array[start : start + rows] for array in arrays) for start in range(0, len(arrays[0]), rows))
+    if arrays[0].size <= BLOCK:
+        return [arrays]
+    rows = max(BLOCK * len(arrays[0]) // arrays[0].size, 1)
+    return [tuple(array[start : start + rows] for array in arrays) for start in range(0, len(arrays[0]), rows)]
 
 
 def _within(values: np.ndarray, wanted: np.ndarray, tolerance: float, scale: float | None) -> bool:
     """False for anything that is not finite. Exact equality, which is common, is the quickest to see."""
-    if (values == wanted).all():
-        return True
-    allowed = tolerance * (largest(wanted) if scale is None else scale)
-    with np.errstate(all="ignore"):
-        return all(largest(a - b) <= allowed for a, b in _in_blocks(np.atleast_1d(values), np.atleast_1d(wanted)))
+    allowed = None
+    for got, expected in in_blocks(values, wanted):
+        if np.count_nonzero(got != expected):
+            allowed = allowed or tolerance * (largest(wanted) if scale is None else scale)
+            with np.errstate(all="ignore"):
+                if not largest(got - expected) <= allowed:
+                    return False
+    return True
 
 
 def _compare(
@@ -140,9 +144,10 @@ def _defined(value: Any, name: str) -> None:
 
 
 def _real_numbers(value: Any, name: str) -> np.ndarray:
+    _defined(value, name)
     try:
         # Lists go through objects, so that one long text among many never makes a huge array of characters.
-        mixed = isinstance(value, list | tuple) and not all(getattr(row, "dtype", None) == "float64" for row in value)
+        mixed = isinstance(value, list | tuple) and not all(getattr(row, "dtype", None) is FLOAT for row in value)
         values = np.asarray(value, dtype=object if mixed else None)
         kinds = set(map(type, values.flat)) if values.dtype == object else {values.dtype.type}
         if np.ndarray in kinds:  # numbers that come as arrays of no dimensions

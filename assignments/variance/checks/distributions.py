@@ -110,27 +110,27 @@ def _flaw(white: np.ndarray, risk: float) -> str:
     k, n = white.shape
     t = math.log(2 * (4 + k * k + (4 * k - 3) * len(LEVELS)) / risk)
 
-    def off(squares: Any, degrees: int, two_sided: bool = True) -> bool:
+    def off(squares: list[float], degrees: int, two_sided: bool = True) -> bool:
         """Laurent and Massart's bounds for chi-squared sums."""
         spread = 2 * math.sqrt(degrees * t)
         low = degrees - spread if two_sided else -1
-        return not np.all((low <= squares) & (squares <= degrees + spread + 2 * t))
+        return not all(low <= total <= degrees + spread + 2 * t for total in squares)
 
     # Two equal float64 draws are rare enough; two such pairs are far rarer than the risk.
     if n - 1 > 1 + np.count_nonzero(np.diff(np.sort(white[0]))):
         return "repeats"
     moments = n * _covariance(white)
-    i, j = np.triu_indices(k, 1)
+    i, j = np.nonzero(np.arange(k)[:, None] < np.arange(k))
     middle = (moments[i, i] + moments[j, j]) / 2
-    along_lines = np.concatenate([np.diag(moments), middle + moments[i, j], middle - moments[i, j]])
-    if off(along_lines, n - 1) or off(np.trace(moments), (n - 1) * k):
+    along_lines = np.concatenate([moments.diagonal(), middle + moments[i, j], middle - moments[i, j]])
+    if off(along_lines.tolist(), n - 1) or off([moments.trace()], (n - 1) * k):
         return "covariance"
-    if off(miss := n * (white.mean(axis=1) ** 2).sum(), k, two_sided=False):
+    if off([miss := _squared_mean(white)], k, two_sided=False):
         return "mean"
     # A chi-squared sum lies below x with probability at most (x / 2)^(k / 2) / Γ(k / 2 + 1).
     if miss < 2 * math.exp((math.lgamma(k / 2 + 1) - t) * 2 / k):
         return "balance"
-    if n > 1 and off(n // 2 * (white[:, : n // 2].mean(axis=1) ** 2).sum(), k, two_sided=False):
+    if n > 1 and off([_squared_mean(white[:, : n // 2])], k, two_sided=False):
         return "order"
     coarse = white.astype(np.float32)  # plenty for counting, and twice as quick
     first, second = coarse[:-1], coarse[1:]
@@ -140,6 +140,12 @@ def _flaw(white: np.ndarray, risk: float) -> str:
         _shares_below(first**2 + second**2, RADIUS_QUANTILES),
     ]
     return "shape" if _implausible(np.concatenate(shares), n, t) else ""
+
+
+def _squared_mean(white: np.ndarray) -> float:
+    """Chi-squared, with a degree of freedom for each row."""
+    totals = white.sum(axis=1)
+    return float(totals @ totals) / white.shape[1]
 
 
 def _piled_up(line: np.ndarray) -> bool:
@@ -153,7 +159,10 @@ def _covariance(coordinates: np.ndarray) -> np.ndarray:
 
 
 def _shares_below(lines: np.ndarray, cuts: np.ndarray) -> np.ndarray:
-    counts = [[np.count_nonzero(line < cut) for cut in cuts.tolist()] for line in lines]
+    if lines.shape[1] < 3_000:  # short lines are quicker to sort than to pass over for each cut
+        counts: Any = [line.searchsorted(cuts) for line in np.sort(lines)]
+    else:
+        counts = [[np.count_nonzero(line < cut) for cut in cuts.tolist()] for line in lines]
     return np.reshape(counts, (-1, len(cuts))) / lines.shape[1]
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from .arrays import array, largest
+from .arrays import array, in_blocks, largest
 from .failures import Failure
 
 TOLERANCE = 1e-8
@@ -42,6 +42,8 @@ def same_subspaces(
     """
     E, values = np.asarray(expected, dtype=float), np.asarray(eigenvalues, dtype=float)[:, None]
     V = array(actual, E.shape, name)
+    if not any(np.count_nonzero(got != wanted) for got, wanted in in_blocks(V, E)):
+        return
     _orthonormal(V, name, tolerance)
 
     def residual(x: np.ndarray) -> np.ndarray:
@@ -72,8 +74,7 @@ def _worst_entry(times: Callable[[np.ndarray], np.ndarray], size: int, allowed: 
         if size > 32 and largest(times(np.random.default_rng(0).normal(size=(size, 6)))) <= allowed / 100:
             return None
         for columns in sorted({min(size, 32), size}):  # a wrong answer nearly always shows in its first columns
-            errors = np.nan_to_num(np.abs(times(np.eye(size, columns))), nan=np.inf)
-            i, j = np.unravel_index(errors.argmax(), errors.shape)
-            if errors[i, j] > allowed:
+            if not largest(errors := times(np.eye(size, columns))) <= allowed:
+                i, j = np.unravel_index(np.abs(errors).argmax(), errors.shape)
                 return int(i), int(j)
     return None
