@@ -156,10 +156,17 @@ def decode(node: Any, block: Block) -> Any:
         return block.take(node)
     if type(node) is not Tagged:
         return node
-    if node.kind == "tuple":
-        return tuple([decode(item, block) for item in node.items])
     parts = node.items if LEAVES.issuperset(map(type, node.items)) else [decode(item, block) for item in node.items]
-    match node.kind, parts:
+    if node.kind == "tuple":
+        return tuple(parts)
+    if node.kind == "dict":
+        # In a loop, which a timer can interrupt if the keys were chosen to collide.
+        return {key: value for key, value in zip(parts[::2], parts[1::2], strict=True)} if parts else {}  # noqa: C416
+    return _decode_unusual(node.kind, parts)
+
+
+def _decode_unusual(kind: str, parts: list[Any]) -> Any:
+    match kind, parts:
         case "list", _:
             return parts
         case "objects", [tuple(sizes), list(items)]:
@@ -174,19 +181,22 @@ def decode(node: Any, block: Block) -> Any:
             return array.tobytes()
         case "int", [bytes(data)]:
             return int.from_bytes(data, signed=True)
-        case "dict", _:
-            # In a loop, which a timer can interrupt if the keys were chosen to collide.
-            return {key: value for key, value in zip(parts[::2], parts[1::2], strict=True)}  # noqa: C416
         case "pandas", _:
             return _tables().build(*parts)
-        case kind, _ if kind in COLLECTIONS:
+        case _ if kind in COLLECTIONS:
             return COLLECTIONS[kind](part for part in parts)
-    return RECORDS[node.kind][2](*parts)
+    return RECORDS[kind][2](*parts)
 
 
-def by_key(args: Iterable[Any], kwargs: dict[str, Any]) -> dict[int | str, Any]:
+def copy_of(value: Any) -> Any:
+    """As the other side would get it."""
+    buffers: list[Any] = []
+    return decode(encode(value, buffers), Block(bytearray().join(buffers)))
+
+
+def by_key(args: Iterable[Any], kwargs: dict[Any, Any]) -> dict[int | str, Any]:
     """A call's arguments by position or name, which is how changes to them are reported."""
-    return dict[int | str, Any]([*enumerate(args), *kwargs.items()])
+    return {**dict(enumerate(args)), **kwargs}
 
 
 def write_back(target: Any, changed: Any) -> None:

@@ -61,7 +61,8 @@ def drawn_from_gaussian(
     with np.errstate(all="ignore"):
         offset = np.broadcast_to(offset, len(basis))
         scores = basis.T @ rows.T - (offset @ basis)[:, None]  # one row for each coordinate, as from here on
-        _lie_in_span(rows, scores, basis, offset, name)
+        if len(basis) > len(mean):
+            _lie_in_span(rows, scores, basis, offset, name)
         variances, axes = np.linalg.eigh(covariance)
         white = (axes / np.sqrt(variances)) @ axes.T @ (scores - mean[:, None])
         flaws = list(takewhile(bool, (_flaw(white / math.sqrt(scale), risk) for scale in scales)))

@@ -1,11 +1,10 @@
 """Running a test case in the judge, on values and on stand-ins for the student's functions."""
 
 import builtins
-import copy
 from typing import Any, NoReturn
 
 from eigengrade.boundary import messages as m
-from eigengrade.boundary.values import by_key, write_back
+from eigengrade.boundary.values import by_key, copy_of, write_back
 from eigengrade.checks.cases import parameters
 from eigengrade.checks.failures import Failure, as_failure, raised
 from eigengrade.checks.watching import forbidden_failure
@@ -28,7 +27,7 @@ class StandIn:
         _, result, changed = self._call(m.Call(self._name, forbidden=self._forbidden), args, kwargs)
         for key, argument in by_key(args, kwargs).items():
             if key in changed:
-                self._originals.append((argument, copy.deepcopy(argument)))
+                self._originals.append((argument, copy_of(argument)))
                 try:
                     write_back(argument, changed[key])
                 except Exception:

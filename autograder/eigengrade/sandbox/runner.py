@@ -10,7 +10,8 @@ import tempfile
 import threading
 import traceback
 from collections.abc import Callable, Container
-from contextlib import nullcontext, suppress
+from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import msgspec
@@ -126,23 +127,16 @@ class Runner:
                     home.update(self._borrowed)
 
     def _call(self, request: m.Call, args: list[Any], kwargs: dict[str, Any]) -> Answer:
-        function = self._names[request.name]
-        arguments = by_key(args, kwargs)
-        before = {key: _frozen(value) for key, value in arguments.items() if request.report_changes}
-        result, peak = None, 0
-        watching: Any = watch() if request.forbidden else nullcontext([])
+        call = partial(self._names[request.name], *args, **kwargs)
+        if request.forbidden:
+            call = partial(_call_watched, call, request.forbidden)
+        arguments = by_key(args, kwargs) if request.report_changes else {}
+        before = list(map(_frozen, arguments.values()))
         try:
-            with watching as entries:
-                if request.measure:
-                    result, peak = peak_memory(lambda: function(*args, **kwargs))
-                else:
-                    result = function(*args, **kwargs)
-        except Exception:
-            if not forbidden_call(entries, request.forbidden):
-                raise
-        if name := forbidden_call(entries, request.forbidden):
-            return m.Refused(forbidden=name), None
-        changed = {key: arguments[key] for key in before if before[key] != _frozen(arguments[key])}
+            result, peak = peak_memory(call) if request.measure else (call(), 0)
+        except _Forbidden as error:
+            return m.Refused(forbidden=str(error)), None
+        changed = {key: now for (key, now), was in zip(arguments.items(), before, strict=True) if _frozen(now) != was}
         return m.Done(peak), (result, changed)
 
     def _borrow(self, name: str) -> Callable[..., Any]:
@@ -175,6 +169,20 @@ class Runner:
         return self._shell.output.take(), error_text
 
 
+class _Forbidden(Exception):
+    pass
+
+
+def _call_watched(call: Callable[[], Any], forbidden: list[str]) -> Any:
+    """A forbidden call counts, whether the answer then returns or raises."""
+    try:
+        with watch() as entries:
+            return call()
+    finally:
+        if name := forbidden_call(entries, forbidden):
+            raise _Forbidden(name)
+
+
 def _bare_definition(source: str, names: Container[str]) -> ast.Module | None:
     """A function without its annotations and computed defaults, which may name data that grading does not have."""
     match tree := ast.parse(source):
@@ -188,7 +196,10 @@ def _bare_definition(source: str, names: Container[str]) -> ast.Module | None:
     return None
 
 
-def _frozen(value: Any) -> bytes:
+def _frozen(value: Any) -> object:
+    """Equal before and after a call, unless that changed the value."""
+    if type(value) is np.ndarray and not value.dtype.hasobject:
+        return value.shape, value.dtype, value.tobytes()
     buffers: list[Any] = []
     return msgspec.msgpack.encode(encode(value, buffers)) + b"".join(buffers)
 
