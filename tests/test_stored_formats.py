@@ -1,0 +1,49 @@
+"""What an earlier release stored opens whole. Each zip in stored/ was made by the release of that format.
+
+It holds a course from `eigengrade new small` after a build, generated submissions, and their marked grading folder.
+"""
+
+import shutil
+import zipfile
+from pathlib import Path
+
+import pytest
+from support import grades, run, write
+
+ZIP = "course/dist/small-autograder.zip"
+
+
+@pytest.fixture(params=sorted(Path(__file__).with_name("stored").glob("*.zip")), ids=lambda path: path.stem)
+def stored(request, tmp_path):
+    zipfile.ZipFile(request.param).extractall(tmp_path)
+    return tmp_path
+
+
+def reports(folder):
+    paths = [folder / "grades.csv", folder / "marks.csv", *folder.glob("students/*/results.json")]
+    return {path.relative_to(folder): path.read_bytes() for path in paths}
+
+
+def test_a_stored_zip_gives_the_same_grades_and_marks(stored):
+    before = reports(stored / "grades")
+    assert [row["total"] for row in grades(stored / "grades").values()] == ["4.5", "7", "5", "5", ""]
+    assert "Changed scores" not in run("grade", ZIP, "submissions", "--out", "grades", cwd=stored)
+    assert reports(stored / "grades") == before
+
+
+def test_a_late_submission_leaves_everyone_elses_record_whole(stored):
+    before = grades(stored / "grades")
+    shutil.rmtree(stored / "grades/students")
+    write(stored, {"late.ipynb": (stored / "course/dist/small-solution.ipynb").read_bytes()})
+    run("grade", ZIP, "late.ipynb", "--out", "grades", cwd=stored)
+    after = grades(stored / "grades")
+    assert after.pop("late")["total"] == "5" and after == before
+    page = (stored / "grades/students/generated-0001/feedback.html").read_text()
+    assert all(text in page for text in ("Hint.", "def largest_rise", "Say what is lost, too."))
+
+
+def test_a_stored_course_builds_a_zip_that_grades_alike(stored):
+    before = grades(stored / "grades")
+    run("build", "small", cwd=stored / "course")
+    run("grade", ZIP, "submissions", "--out", "grades", cwd=stored)
+    assert grades(stored / "grades") == before
