@@ -4,6 +4,7 @@ python benchmarks/speed.py [--size 300] [--sample 16] [--large 3000] [--seed 1] 
 """
 
 import argparse
+import copy
 import json
 import statistics
 import sys
@@ -11,12 +12,12 @@ import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any
 
 from eigengrade.audit.generated_class import Generated, generate_class
 from eigengrade.files import write_tree
 from eigengrade.judge.pool import all_cores
 from eigengrade.program.statements import parse_cell
+from eigengrade.release.build import Release
 from measuring import BIN, build, grade, read_grades, report, run, write_class
 
 # Run in the handout's folder: the six functions alone on the graded inputs, then each `grader.check`.
@@ -69,23 +70,29 @@ def compare_scores(ours: Path, theirs: Path) -> str:
     return f"{same} question scores equal, {carried} higher by carrying forward"
 
 
-def without_demonstrations(student: Generated, release: Any) -> Generated:
-    """Keeps the set-up, NumPy's import, the answers, the checks and the student's own cells."""
+def without_demonstrations(student: Generated, release: Release, imports: bool) -> Generated:
+    """Keeps the set-up, the answers, the checks, the student's own cells, and the cell of imports or only NumPy's."""
     given = {cell.source for cell in release.contents.manifest.handout}
-    cells = student.notebook["cells"]
-    for cell in cells:
+    student = copy.deepcopy(student)
+    for cell in student.notebook["cells"]:
         if cell["source"] in given and cell["cell_type"] == "code" and "grader" not in cell["source"]:
-            kept = [s.source for s in parse_cell(cell["source"]) if s.source == "import numpy as np"]
-            cell["source"] = "".join(kept)
+            if any(statement.kind != "import" for statement in parse_cell(cell["source"])):
+                cell["source"] = ""
+            elif not imports:
+                cell["source"] = "import numpy as np"
     return student
 
 
 def throughput(title: str, archive: Path, submissions: Path, sample: int) -> float:
-    notebooks, out = sorted(submissions.iterdir()), submissions.with_suffix(".ours")
-    ours = grade(archive, submissions, out).seconds
-    theirs = otter(archive, notebooks[:sample], submissions.with_suffix(".otter")) * len(notebooks)
-    report(title, f"{ours:.1f} s against {theirs:,.0f} s: {theirs / ours:.0f}×")
-    report("  scores on Otter's sample", compare_scores(out, submissions.with_suffix(".otter")))
+    """Our three runs stand before, between and after the halves of Otter's, in case the machine's speed drifts."""
+    notebooks, out, their_out = sorted(submissions.iterdir()), *map(submissions.with_suffix, (".ours", ".otter"))
+    runs, halves = [grade(archive, submissions, out).seconds], []
+    for half in range(2):
+        halves.append(otter(archive, notebooks[half:sample:2], their_out) * len(notebooks))
+        runs.append(grade(archive, submissions, submissions.with_suffix(f".{half}")).seconds)
+    ours, theirs = statistics.median(runs), statistics.mean(halves)
+    report(title, f"{ours:.1f} s ({min(runs):.1f} to {max(runs):.1f}) against {theirs:,.0f} s: {theirs / ours:.1f}×")
+    report("  scores on Otter's sample", compare_scores(out, their_out))
     return ours
 
 
@@ -106,8 +113,9 @@ def main() -> None:
             assert (row["total"] != row["possible"]) == bool(student.wrong), f"{student.id} got {row['total']}"
         again = grade(archive, full, work / "full.ours").seconds
         report("Grading again with nothing changed", f"{again:.1f} s, {again / first:.1%} of the first run")
-        bare = write_class(work / "bare", (without_demonstrations(student, release) for student in students))
-        bare_seconds = throughput("The same without demonstration cells", archive, bare, options.sample)
+        for imports, title in ((True, "without demonstration cells"), (False, "without the handout's imports too")):
+            bare = write_class(work / title, (without_demonstrations(s, release, imports) for s in students))
+            bare_seconds = throughput(f"The same {title}", archive, bare, options.sample)
 
         contents = release.contents
         write_tree(work / "handout", {**contents.handout_files(), **contents.data, **contents.private})
