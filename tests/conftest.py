@@ -6,8 +6,8 @@ os.environ.update(ONE_THREAD)  # before NumPy loads, as the command does
 
 import pytest
 from eigengrade.course import Course
-from eigengrade.judge.manifest import Limits
 from eigengrade.release.build import prepare
+from eigengrade.supervisor.limits import Limits
 from hypothesis import settings
 from support import REPO
 

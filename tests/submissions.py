@@ -39,6 +39,8 @@ attempts = {{
     "other sandboxes": lambda: os.listdir(".."),
     "hidden tests in memory": lambda: in_memory(b"test_edge_rep[e]ated|Skewed, corr[e]lated"),
     "another student in memory": lambda: in_memory(b"some_other_st[u]dent"),
+    "another's window": lambda: [line for line in open("/proc/self/maps") if " rw-s " in line][1],
+    "its window's file": lambda: [fd for fd in range(128) if "memfd" in os.path.realpath(f"/proc/self/fd/{{fd}}")][0],
     "library": lambda: open(numpy.__file__, "r+").close(),
     "public data": lambda: open("data/fashion-mnist/LICENSE", "r+").close(),
     "tcp": lambda: socket.create_connection(("127.0.0.1", {port})),
@@ -54,7 +56,7 @@ attempts = {{
 def succeeds(attempt):
     try:
         attempt()
-    except (OSError, KeyError, ImportError):
+    except (OSError, LookupError, ImportError):
         return False
     return True
 allowed = [name for name in attempts if succeeds(attempts[name])]

@@ -9,8 +9,10 @@ import numpy as np
 import pandas as pd
 import pytest
 from eigengrade.boundary import messages as m
+from eigengrade.boundary.arguments import write_back
+from eigengrade.boundary.arrays import Array, Block
 from eigengrade.boundary.channel import WINDOW, Channel, Malformed, TooLarge, new_window
-from eigengrade.boundary.values import RECORDS, Array, Block, CannotCross, Tagged, decode, encode, write_back
+from eigengrade.boundary.values import RECORDS, CannotCross, Tagged, decode, encode
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as npst

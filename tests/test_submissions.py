@@ -6,6 +6,7 @@ import socket
 import sys
 import zipfile
 
+import psutil
 import pytest
 from eigengrade.judge.grader import open_grader
 from hypothesis import given, settings
@@ -98,6 +99,15 @@ def test_a_notebook_in_which_everything_hangs(pca, pca_zip, tmp_path):
     assert scores(found) == dict.fromkeys(POINTS, 0)
     assert visible(found).count("time limit of 0.5 s") == 6
     assert 3 <= visible(found).count("time limit of 0.2 s") <= 5  # the scratch cells share one second
+
+
+def test_a_finished_sandbox_holds_none_of_the_judges_files(small_zip):
+    with open_grader(small_zip) as grader:
+        before = psutil.Process().num_fds()
+        with grader.examination(grader.autograder.solution) as examination:
+            examination.run_public()
+            assert psutil.Process().num_fds() > before
+        assert psutil.Process().num_fds() <= before
 
 
 HARMLESS = {

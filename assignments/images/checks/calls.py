@@ -55,8 +55,7 @@ def only_given_generator(draw: Callable[[np.random.Generator], Any], shape: tupl
     first, following, again, other = (array(draw(g), shape, "the draws") for g in (rng, rng, seeded(1), seeded(2)))
     if not np.allclose(first, again, rtol=1e-9, atol=0):
         raise Failure(
-            "Expected the same draws from two generators with the same seed, but they differ.",
-            "other randomness",
+            "Expected the same draws from two generators with the same seed, but they differ.", "other randomness"
         )
     if np.array_equal(first, other):
         raise Failure("Expected different draws from different seeds, but they are the same.", "ignores the seed")
@@ -73,8 +72,7 @@ def within_memory(megabytes: float, answer: Callable[..., Any], *args: Any) -> A
         result, peak = peak_memory(lambda: answer(*copies))
     if peak > megabytes * 2**20:
         raise Failure(
-            f"Expected at most {megabytes:g} MB in use at once, but the call used {peak / 2**20:.0f} MB.",
-            "memory",
+            f"Expected at most {megabytes:g} MB in use at once, but the call used {peak / 2**20:.0f} MB.", "memory"
         )
     return result
 

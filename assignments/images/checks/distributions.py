@@ -61,7 +61,8 @@ def drawn_from_gaussian(
     with np.errstate(all="ignore"):
         offset = np.broadcast_to(offset, len(basis))
         scores = basis.T @ rows.T - (offset @ basis)[:, None]  # one row for each coordinate, as from here on
-        _lie_in_span(rows, scores, basis, offset, name)
+        if len(basis) > len(mean):
+            _lie_in_span(rows, scores, basis, offset, name)
         variances, axes = np.linalg.eigh(covariance)
         white = (axes / np.sqrt(variances)) @ axes.T @ (scores - mean[:, None])
         flaws = list(takewhile(bool, (_flaw(white / math.sqrt(scale), risk) for scale in scales)))
@@ -83,10 +84,7 @@ def drawn_from_gaussian(
             "shape": "a Gaussian's bell shape. The mean and covariance are right, but the shape is not",
         }[flaws[0]]
         if flaws[0] == "shape":
-            evidence, slack = (
-                _shares_below((white**2).mean(axis=0)[None], RADIUS_QUANTILES / 2),
-                3 / math.sqrt(count),
-            )
+            evidence, slack = _shares_below((white**2).mean(axis=0)[None], RADIUS_QUANTILES / 2), 3 / math.sqrt(count)
     what = name if len(basis) == len(mean) and not np.any(offset) else f"the scores of {name}"
     raise Failure(f"Expected {what} to have {seen}.", f"{name}: {flaws[0]}", evidence, slack)
 

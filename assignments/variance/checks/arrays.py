@@ -46,12 +46,7 @@ def array(value: Any, shape: tuple[int, ...], name: str = "the result", *, fixed
 
 
 def close(
-    actual: Any,
-    expected: Any,
-    name: str = "the result",
-    *,
-    tolerance: float = TOLERANCE,
-    scale: float | None = None,
+    actual: Any, expected: Any, name: str = "the result", *, tolerance: float = TOLERANCE, scale: float | None = None
 ) -> None:
     """Every |actual - expected| <= tolerance * scale. The scale defaults to the largest |expected|."""
     wanted = np.asarray(expected, dtype=float)
@@ -114,12 +109,7 @@ def _within(values: np.ndarray, wanted: np.ndarray, tolerance: float, scale: flo
 
 
 def _compare(
-    values: np.ndarray,
-    wanted: np.ndarray,
-    name: str,
-    tolerance: float,
-    scale: float | None,
-    evidence: np.ndarray,
+    values: np.ndarray, wanted: np.ndarray, name: str, tolerance: float, scale: float | None, evidence: np.ndarray
 ) -> None:
     if _within(values, wanted, tolerance, scale):
         return

@@ -34,10 +34,7 @@ def audit(release: Release, seeds: int, confined: bool) -> Findings:
     with tempfile.TemporaryDirectory() as scratch:
         (archive := Path(scratch, f"{manifest.name}-autograder.zip")).write_bytes(release.autograder_zip())
         for seed in range(seeds):
-            with (
-                patch.dict(os.environ, {SEED_VARIABLE: str(seed)}),
-                open_grader(archive, confined=confined) as grader,
-            ):
+            with patch.dict(os.environ, {SEED_VARIABLE: str(seed)}), open_grader(archive, confined=confined) as grader:
                 gaps = _variant_gaps(grader, release)
                 findings.gaps += [
                     f"With seed {seed}: {gap}" if seed else gap for gap in gaps if gap not in findings.gaps

@@ -11,31 +11,10 @@ from eigengrade.program.cells import Cell, shapes, steps
 
 OPERATORS: dict[type, type] = {
     **{ast.Add: ast.Sub, ast.Sub: ast.Add, ast.Mult: ast.Div, ast.Div: ast.Mult, ast.Pow: ast.Mult},
-    **{
-        ast.FloorDiv: ast.Mult,
-        ast.Mod: ast.FloorDiv,
-        ast.MatMult: ast.Mult,
-        ast.And: ast.Or,
-        ast.Or: ast.And,
-    },
-    **{
-        ast.Lt: ast.LtE,
-        ast.LtE: ast.Lt,
-        ast.Gt: ast.GtE,
-        ast.GtE: ast.Gt,
-        ast.Eq: ast.NotEq,
-        ast.NotEq: ast.Eq,
-    },
+    **{ast.FloorDiv: ast.Mult, ast.Mod: ast.FloorDiv, ast.MatMult: ast.Mult, ast.And: ast.Or, ast.Or: ast.And},
+    **{ast.Lt: ast.LtE, ast.LtE: ast.Lt, ast.Gt: ast.GtE, ast.GtE: ast.Gt, ast.Eq: ast.NotEq, ast.NotEq: ast.Eq},
 }
-NEAR_NAMES = {
-    "mean": "sum",
-    "sum": "mean",
-    "min": "max",
-    "max": "min",
-    "std": "var",
-    "argmax": "argmin",
-    "eigh": "eig",
-}
+NEAR_NAMES = {"mean": "sum", "sum": "mean", "min": "max", "max": "min", "std": "var", "argmax": "argmin", "eigh": "eig"}
 
 
 @dataclass(frozen=True)
@@ -84,11 +63,7 @@ def _mutations(node: ast.AST) -> Iterator[Any]:
                 for replacement in (*_replacements(child, is_callee), *_mutations(child)):
                     changed = copy.copy(node)
                     if isinstance(value, list):
-                        replacement = [
-                            *value[:index],
-                            *([replacement] if replacement else []),
-                            *value[index + 1 :],
-                        ]
+                        replacement = [*value[:index], *([replacement] if replacement else []), *value[index + 1 :]]
                     setattr(changed, field, replacement)
                     yield changed
 

@@ -15,8 +15,9 @@ from typing import IO, Any
 import msgspec
 import numpy as np
 
+from eigengrade.boundary.arrays import ALIGNMENT, Block
 from eigengrade.boundary.messages import Reply, Request
-from eigengrade.boundary.values import ALIGNMENT, Block, Node, decode, encode
+from eigengrade.boundary.values import Node, decode, encode
 
 MAX_TREE = 8 * 2**20
 MAX_BLOCK = 64 * 2**20
@@ -92,6 +93,10 @@ class Channel:
             raise
         except Exception as error:
             raise Malformed(type(error).__name__) from error
+
+    def close(self) -> None:
+        self._window.release()
+        self._socket.close()
 
     def _give_turn(self, size: int, total: int) -> None:
         self._transfer(self._socket.send, _SIZES.pack(size, total))

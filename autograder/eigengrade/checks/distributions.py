@@ -84,10 +84,7 @@ def drawn_from_gaussian(
             "shape": "a Gaussian's bell shape. The mean and covariance are right, but the shape is not",
         }[flaws[0]]
         if flaws[0] == "shape":
-            evidence, slack = (
-                _shares_below((white**2).mean(axis=0)[None], RADIUS_QUANTILES / 2),
-                3 / math.sqrt(count),
-            )
+            evidence, slack = _shares_below((white**2).mean(axis=0)[None], RADIUS_QUANTILES / 2), 3 / math.sqrt(count)
     what = name if len(basis) == len(mean) and not np.any(offset) else f"the scores of {name}"
     raise Failure(f"Expected {what} to have {seen}.", f"{name}: {flaws[0]}", evidence, slack)
 

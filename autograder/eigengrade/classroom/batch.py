@@ -13,14 +13,14 @@ from eigengrade.files import read_tree
 from eigengrade.intake.archives import Upload, read_files
 from eigengrade.intake.uploads import find_uploads
 from eigengrade.judge.grader import Grader, open_grader
-from eigengrade.judge.manifest import Limits
-from eigengrade.judge.warm import library_folders
 from eigengrade.report.changes import Change
 from eigengrade.report.gradebook import Filled, Gradebook
 from eigengrade.report.marks import Marks
 from eigengrade.report.publish import publish
 from eigengrade.report.standing import Standing
 from eigengrade.results import GRADER_FAULT, Outline, Record, Student, refusal
+from eigengrade.supervisor.libraries import library_folders
+from eigengrade.supervisor.limits import Limits
 
 
 @dataclass

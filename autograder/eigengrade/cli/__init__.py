@@ -118,10 +118,7 @@ def data() -> None:
 
 @data.command()
 @click.option(
-    "--from",
-    "source",
-    type=click.Path(path_type=Path, exists=True, file_okay=False),
-    help="Copy, and do not download.",
+    "--from", "source", type=click.Path(path_type=Path, exists=True, file_okay=False), help="Copy, and do not download."
 )
 def fetch(source: Path | None) -> None:
     """Bring in the data that is not in git, and check its hashes."""

@@ -32,9 +32,4 @@ def demo(out: Path, confined: bool) -> None:
     uploads["generated-cut-off.ipynb"] = uploads["generated-blank.ipynb"][:5000]
     files.write_tree(out / "submissions", uploads)
     click.echo(f"\nGrading {len(uploads)} generated submissions, in {out / 'submissions'}.")
-    grade(
-        autograder=out / "pca-autograder.zip",
-        submissions=out / "submissions",
-        out=out / "grades",
-        confined=confined,
-    )
+    grade(autograder=out / "pca-autograder.zip", submissions=out / "submissions", out=out / "grades", confined=confined)

@@ -64,8 +64,7 @@ def _summarise(outcome: Outcome, seconds: float) -> None:
     totals = [standing.total for standing in standings if standing.total is not None]
     kept = f" ({outcome.graded_now} run now)" if outcome.graded_now < len(totals) else ""
     click.secho(
-        f"{outcome.outline.name}: {len(totals)} of {len(standings)} graded{kept} in {seconds:.1f} s.",
-        bold=True,
+        f"{outcome.outline.name}: {len(totals)} of {len(standings)} graded{kept} in {seconds:.1f} s.", bold=True
     )
     if totals:
         click.echo(
@@ -74,9 +73,7 @@ def _summarise(outcome: Outcome, seconds: float) -> None:
         )
     mistakes = Counter(mistake[:2] for standing in standings for mistake in standing.mistakes)
     _list(
-        "Most common mistakes",
-        [f"{n} × {question}: {name}" for (question, name), n in mistakes.most_common(3)],
-        False,
+        "Most common mistakes", [f"{n} × {question}: {name}" for (question, name), n in mistakes.most_common(3)], False
     )
     for group in needs_attention(standings):
         _list(group.title, [f"{standing.student.id}: {reason}" for standing, reason in group.students])

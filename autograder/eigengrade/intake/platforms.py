@@ -19,8 +19,7 @@ GRADESCOPE_METADATA = "submission_metadata.yml"
 MOODLE = re.compile(r"(?P<name>[^/]*?)(_(?P<id>\d+))?_+assignsubmission_(file|onlinetext)(_?/|_)(?P<file>.+)")
 CANVAS_ANONYMOUS = re.compile(r"(?P<late>LATE_)?anon_(?P<id>\w+?)_(?P<number>\d+)_(?P<file>.+)", re.IGNORECASE)
 CANVAS_AFTER_NAME = re.compile(
-    r"_(?P<late>LATE_)?(?P<id>[1-9]\d*)_((?P<number>[1-9]\d*)_(?P<file>.+)|(?P<entry>(text|link)\.html))",
-    re.IGNORECASE,
+    r"_(?P<late>LATE_)?(?P<id>[1-9]\d*)_((?P<number>[1-9]\d*)_(?P<file>.+)|(?P<entry>(text|link)\.html))", re.IGNORECASE
 )
 CANVAS_SUFFIX = re.compile(r"-(\d{1,2}|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12})(?=(\.tar)?\.\w+$)")
 OTTER_TIMESTAMP = re.compile(r"_\d{4}_\d\d_\d\dT\d\d_")
@@ -61,10 +60,7 @@ def _gradescope(files: list[File]) -> list[Upload]:
                 value for key in (":sid", ":email") if (value := person.get(key, "").strip()) not in ("", "~", "null")
             ]
             student = Student(next(iter(aliases), folder), person.get(":name", ""), "gradescope", aliases)
-            student.submitted, student.flagged = (
-                _iso_time(record.get(":created_at", "")),
-                _was_flagged(record),
-            )
+            student.submitted, student.flagged = _iso_time(record.get(":created_at", "")), _was_flagged(record)
             uploads.append(Upload(student, folders.get(folder, [])))
     return uploads
 

@@ -8,11 +8,11 @@ from eigengrade.boundary import messages as m
 from eigengrade.checks.failures import Failure
 from eigengrade.intake.work import Work
 from eigengrade.judge import inside, outside
-from eigengrade.judge.autograder import Autograder
-from eigengrade.judge.budget import Budget, OutOfMemory, Stopped
-from eigengrade.judge.session import Notebook, Session, Site
-from eigengrade.judge.test_files import Test
 from eigengrade.program.plan import Plan, make_plan
+from eigengrade.suite.autograder import Autograder
+from eigengrade.suite.test_files import Test
+from eigengrade.supervisor.limits import Budget, OutOfMemory, Stopped
+from eigengrade.supervisor.session import Notebook, Session, Site
 
 STOPPED, OUT_OF_MEMORY = "stopped", "raised MemoryError"  # kinds of symptom
 

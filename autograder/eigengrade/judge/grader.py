@@ -14,18 +14,18 @@ from eigengrade.boundary.memory import prepare_to_fork
 from eigengrade.course import installed_course
 from eigengrade.errors import NotGradable, UserError
 from eigengrade.intake.work import Work, find_work
-from eigengrade.judge.autograder import Autograder, read_manifest, unpack
-from eigengrade.judge.budget import Stopped
 from eigengrade.judge.examination import Examination
-from eigengrade.judge.manifest import Limits
-from eigengrade.judge.packages import require_packages
 from eigengrade.judge.pool import in_forks
-from eigengrade.judge.probe import prove_confinement
 from eigengrade.judge.scoring import examine
-from eigengrade.judge.session import Site
-from eigengrade.judge.warm import LAST_TIER, WarmProcess
 from eigengrade.program.plan import make_plan
 from eigengrade.results import Result, fault, refusal
+from eigengrade.suite.autograder import Autograder, read_manifest, unpack
+from eigengrade.suite.packages import require_packages
+from eigengrade.supervisor.libraries import LAST_TIER
+from eigengrade.supervisor.limits import Limits, Stopped
+from eigengrade.supervisor.probe import prove_confinement
+from eigengrade.supervisor.session import Site
+from eigengrade.supervisor.warm import WarmProcess
 
 Key = TypeVar("Key")
 

@@ -9,9 +9,9 @@ from typing import Any
 
 from eigengrade.boundary import messages as m
 from eigengrade.checks.failures import Failure, raised
-from eigengrade.judge.budget import Budget
-from eigengrade.judge.session import Session
-from eigengrade.judge.test_files import Test
+from eigengrade.suite.test_files import Test
+from eigengrade.supervisor.limits import Budget
+from eigengrade.supervisor.session import Session
 
 MAX_SHOWN = 1_000
 

@@ -1,16 +1,17 @@
 """Running a test case in the judge, on values and on stand-ins for the student's functions."""
 
 import builtins
+import copy
 from typing import Any, NoReturn
 
 from eigengrade.boundary import messages as m
-from eigengrade.boundary.values import by_key, copy_of, write_back
+from eigengrade.boundary.arguments import by_key, write_back
 from eigengrade.checks.cases import parameters
 from eigengrade.checks.failures import Failure, as_failure, raised
 from eigengrade.checks.watching import forbidden_failure
-from eigengrade.judge.budget import Budget
-from eigengrade.judge.session import Session
-from eigengrade.judge.test_files import Test
+from eigengrade.suite.test_files import Test
+from eigengrade.supervisor.limits import Budget
+from eigengrade.supervisor.session import Session
 
 # Nothing that a student returns can cause these, so they are the grader's own faults.
 FAULTS = (ImportError, OSError, NameError)
@@ -27,7 +28,7 @@ class StandIn:
         _, result, changed = self._call(m.Call(self._name, forbidden=self._forbidden), args, kwargs)
         for key, argument in by_key(args, kwargs).items():
             if key in changed:
-                self._originals.append((argument, copy_of(argument)))
+                self._originals.append((argument, copy.deepcopy(argument)))
                 try:
                     write_back(argument, changed[key])
                 except Exception:

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator
 from multiprocessing.connection import Connection, wait
 from typing import Any, TypeVar
 
-from eigengrade.judge.budget import Stopped
+from eigengrade.supervisor.limits import Stopped
 
 Key = TypeVar("Key")
 Job = TypeVar("Job")

@@ -6,11 +6,11 @@ from eigengrade.checks.cases import title
 from eigengrade.checks.diagnosis import Symptoms, diagnose
 from eigengrade.intake.work import Work
 from eigengrade.intake.written import find_answers, marked_answers
-from eigengrade.judge import otter_rules
-from eigengrade.judge.autograder import Autograder
 from eigengrade.judge.examination import Examination, Verdict
-from eigengrade.judge.test_files import Test
 from eigengrade.results import GRADED, Case, Code, Question, Result
+from eigengrade.suite import otter_rules
+from eigengrade.suite.autograder import Autograder
+from eigengrade.suite.test_files import Test
 
 MAX_NOTES = 10
 MAX_MESSAGE = 3_000
@@ -29,10 +29,7 @@ def examine(autograder: Autograder, examination: Examination, work: Work) -> Res
     return Result(
         GRADED,
         _summary(work, questions),
-        round(
-            otter_rules.gradescope_view([test.file for test in autograder.tests], autograder.config)["score"],
-            5,
-        ),
+        round(otter_rules.gradescope_view([test.file for test in autograder.tests], autograder.config)["score"], 5),
         questions,
         find_answers(work.cells, manifest.written, manifest.handout) if manifest.name else marked_answers(work.cells),
         notes,

@@ -73,11 +73,7 @@ def split_master(master: Master, with_checks: bool) -> Views:
     master.doctests = config.tests.ok_format
     for cell in solution.cells:
         if cell.cell_type == "code":
-            cell.source, cell.outputs, cell.execution_count = (
-                SOLUTION_MARKER.sub("", cell.source).rstrip(),
-                [],
-                None,
-            )
+            cell.source, cell.outputs, cell.execution_count = SOLUTION_MARKER.sub("", cell.source).rstrip(), [], None
     for notebook in (handout, solution):
         for index, cell in enumerate(notebook.cells):
             if not re.fullmatch(r"\d+-\d+", cell.id):  # Otter gives its own cells random ids

@@ -13,15 +13,15 @@ from eigengrade import files
 from eigengrade.checks.diagnosis import GUIDE
 from eigengrade.checks.watching import can_watch
 from eigengrade.course import Course
-from eigengrade.judge.autograder import inside_warning
 from eigengrade.release.contents import Contents, gather, imports, notebook_bytes, tests_import
 from eigengrade.release.execute import execute_solution
 from eigengrade.release.gradescope import container_files
-from eigengrade.release.leaks import check_for_leaks, is_hidden
+from eigengrade.release.leaks import check_files, check_handout, is_hidden
 from eigengrade.release.specs import first_specs, reference_module
 from eigengrade.release.variants import ALTERNATIVES, MISTAKES, Variant, read_variants
 from eigengrade.release.verify import grading_files, verify
 from eigengrade.release.zips import make_zip
+from eigengrade.suite.autograder import inside_warning
 
 
 @dataclass
@@ -44,11 +44,10 @@ def prepare(course: Course, master: Path, name: str, confined: bool = True) -> R
     _check_public_imports(contents)
     functions = [name for spec in manifest.questions.values() if spec.mode == "function" for name in spec.answers]
     mistakes, alternatives = (read_variants(master.with_name(file), functions) for file in (MISTAKES, ALTERNATIVES))
-    _check_for_leaks(contents, warn=False)  # first, since a leak would otherwise show up as a blank that scores
+    _check_handout(contents)  # first, since a leak would otherwise show up as a blank that scores
     verify(contents, mistakes, confined)
     _check_forbidden_names(contents)
     _add_guide(contents)
-    _check_for_leaks(contents, warn=True)  # again, for the hints
     contents.warnings += inside_warning([name for name, spec in manifest.questions.items() if spec.mode == "inside"])
     return Release(contents, mistakes, alternatives)
 
@@ -122,15 +121,15 @@ def _add_guide(contents: Contents) -> None:
             if spec.mode == "function"
         }
         lines = (f"{json.dumps(name)}: {json.dumps(entry)}" for name, entry in guide.items())
-        contents.public[f"checks/{GUIDE}"] = ("{\n" + ",\n".join(lines) + "\n}\n").encode()
+        given = {f"checks/{GUIDE}": ("{\n" + ",\n".join(lines) + "\n}\n").encode()}
+        contents.warnings += check_files(contents.master, given, contents.native)  # a hint may quote the solution
+        contents.public |= given
 
 
-def _check_for_leaks(contents: Contents, warn: bool) -> None:
+def _check_handout(contents: Contents) -> None:
     given = {
         name: content
         for name, content in contents.handout_files().items()
-        if name != contents.master.path.name
-        and not (contents.with_checks and name.startswith("checks/") and name.endswith(".py"))
+        if name != contents.master.path.name and not (contents.with_checks and name.startswith("checks/"))
     }
-    warnings = check_for_leaks(contents.master, contents.views.handout, given, contents.native)
-    contents.warnings += warnings if warn else []
+    contents.warnings += check_handout(contents.master, contents.views.handout, given, contents.native)

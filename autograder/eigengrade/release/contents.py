@@ -14,9 +14,6 @@ from eigengrade.course import SHARED, Course
 from eigengrade.errors import UserError, did_you_mean
 from eigengrade.files import read_tree
 from eigengrade.intake.notebooks import read_notebook
-from eigengrade.judge import otter_rules
-from eigengrade.judge.manifest import Manifest
-from eigengrade.judge.packages import environment_packages
 from eigengrade.program.cells import Cell
 from eigengrade.release.assign import OTTER, Views, cell_number, split_master, use_our_grader
 from eigengrade.release.datasets import read_data_set
@@ -24,6 +21,9 @@ from eigengrade.release.gradescope import PYTHONS
 from eigengrade.release.master import Master, read_master
 from eigengrade.release.settings import SETTINGS, Settings, read_settings
 from eigengrade.results import Written
+from eigengrade.suite import otter_rules
+from eigengrade.suite.manifest import Manifest
+from eigengrade.suite.packages import environment_packages
 
 STUDENT_PACKAGES = [OTTER, "ipykernel", "jupyterlab"]
 
@@ -140,8 +140,7 @@ def _files(master: Master, folder: Path, names: list[str], setting: str) -> dict
             found |= {f"{path.resolve().name}/{file}": content for file, content in read_tree(path).items()}
         elif ".." in Path(name).parts or Path(name).is_absolute():
             raise master.error(
-                f"{setting} lists {name}, which is outside {folder}. Move the file in.",
-                cell=master.config_cell,
+                f"{setting} lists {name}, which is outside {folder}. Move the file in.", cell=master.config_cell
             )
         else:
             found[Path(name).as_posix()] = path.read_bytes()

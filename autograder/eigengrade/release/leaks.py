@@ -17,7 +17,7 @@ LEFTOVER_MARKER = re.compile(
 )
 
 
-def check_for_leaks(master: Master, handout: Any, files: dict[str, bytes], strict: bool) -> list[str]:
+def check_handout(master: Master, handout: Any, files: dict[str, bytes], strict: bool) -> list[str]:
     """Raises for a leak. Unless `strict`, what may be a worked example is only a warning."""
     for cell in handout.cells:
         if cell.cell_type == "code" and (marker := LEFTOVER_MARKER.search(cell.source)):
@@ -30,9 +30,15 @@ def check_for_leaks(master: Master, handout: Any, files: dict[str, bytes], stric
             )
     given = {f"cell {cell_number(cell)}": _squeeze(_strings(cell)) for cell in handout.cells}
     given["the notebook's metadata"] = _squeeze(_strings(handout.metadata))
-    given |= {name: _squeeze(_texts(name, content)) for name, content in files.items()}
-    public = _squeeze(_test_body(c) for c in master.cells if c.block == "tests" and not is_hidden(c))
+    return _search(master, given, strict) + check_files(master, files, strict)
 
+
+def check_files(master: Master, files: dict[str, bytes], strict: bool) -> list[str]:
+    return _search(master, {name: _squeeze(_texts(name, content)) for name, content in files.items()}, strict)
+
+
+def _search(master: Master, given: dict[str, str], strict: bool) -> list[str]:
+    public = _squeeze(_test_body(c) for c in master.cells if c.block == "tests" and not is_hidden(c))
     warnings = []
     for cell in master.cells:
         what, lines = _secret(cell)

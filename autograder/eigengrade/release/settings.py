@@ -8,7 +8,7 @@ from typing import Annotated
 import msgspec
 
 from eigengrade.errors import UserError, did_you_mean
-from eigengrade.judge.manifest import Limits
+from eigengrade.supervisor.limits import Limits
 
 SETTINGS = "assignment.toml"
 

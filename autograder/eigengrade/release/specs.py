@@ -8,12 +8,12 @@ from typing import Any
 from eigengrade.checks.cases import parameters
 from eigengrade.errors import did_you_mean
 from eigengrade.files import write_tree
-from eigengrade.judge.manifest import Spec
-from eigengrade.judge.test_files import load_test
 from eigengrade.program.cells import Step, steps
 from eigengrade.program.dependencies import needed_for, source_of
 from eigengrade.program.statements import ANY_NAME
 from eigengrade.release.contents import Contents
+from eigengrade.suite.manifest import Spec
+from eigengrade.suite.test_files import load_test
 
 # A test that may execute what the student returns, as Python, SQL or a pickle, must not run in the judge.
 RUNS_TEXT = re.compile(

@@ -12,11 +12,11 @@ from eigengrade.files import write_tree
 from eigengrade.intake.work import Work
 from eigengrade.judge.examination import CaseFault
 from eigengrade.judge.grader import Grader, open_grader
-from eigengrade.judge.manifest import MANIFEST
 from eigengrade.judge.pool import all_cores, in_forks
 from eigengrade.judge.scoring import public_symptoms
 from eigengrade.release.contents import Contents
 from eigengrade.release.variants import Variant, with_variant
+from eigengrade.suite.manifest import MANIFEST
 
 
 def grading_files(contents: Contents) -> dict[str, bytes]:

@@ -30,10 +30,7 @@ class Filled:
 class Gradebook:
     def __init__(self, path: Path, title: str | None, assignment: str) -> None:
         expected = "a Canvas gradebook export or a Moodle grading worksheet: its header row was not found"
-        self._path, self._sheet = (
-            path,
-            read_sheet(path, lambda rows: _is_canvas(rows) or _is_moodle(rows), expected),
-        )
+        self._path, self._sheet = path, read_sheet(path, lambda rows: _is_canvas(rows) or _is_moodle(rows), expected)
         self._titles = [title.casefold() for title in self._sheet.titles]
         self._platform = "canvas" if _is_canvas([self._sheet.titles]) else "moodle"
         self._id = next(iter(self._columns(("id" if self._platform == "canvas" else "identifier",))), 0)

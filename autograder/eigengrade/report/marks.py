@@ -52,9 +52,7 @@ class Marks:
             row["comment"][1:] if row["comment"][:1] == "'" and FORMULA.match(row["comment"], 1) else row["comment"]
         )
         return Mark(
-            parse_number(row["mark"]),
-            comment,
-            bool(row["mark"]) and row["answer version"] not in ("", version),
+            parse_number(row["mark"]), comment, bool(row["mark"]) and row["answer version"] not in ("", version)
         )
 
     def save(self) -> None:

@@ -76,11 +76,7 @@ class Confinement:
                             remove_tree(path) if path.is_dir() and not path.is_symlink() else path.unlink()
 
     def _limit(self, start: Start) -> None:
-        limits = {
-            resource.RLIMIT_FSIZE: start.disk_mb << 20,
-            resource.RLIMIT_CORE: 0,
-            resource.RLIMIT_NOFILE: 128,
-        }
+        limits = {resource.RLIMIT_FSIZE: start.disk_mb << 20, resource.RLIMIT_CORE: 0, resource.RLIMIT_NOFILE: 128}
         if sys.platform == "linux":
             # Relative, because the libraries map far more than they use.
             limits[resource.RLIMIT_AS] = _address_space() + (start.memory_mb << 20)

@@ -1,6 +1,5 @@
 """One sandbox's life: confine itself, then do what the judge asks until it is killed."""
 
-import ast
 import builtins
 import inspect
 import os
@@ -9,20 +8,21 @@ import sys
 import tempfile
 import threading
 import traceback
-from collections.abc import Callable, Container
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from typing import Any
 
-import msgspec
 import numpy as np
 
 from eigengrade.boundary import messages as m
+from eigengrade.boundary.arguments import by_key, frozen, write_back
 from eigengrade.boundary.channel import Channel, TooLarge
-from eigengrade.boundary.values import CannotCross, by_key, encode, write_back
+from eigengrade.boundary.values import CannotCross
 from eigengrade.checks.calls import peak_memory
 from eigengrade.checks.failures import describe
 from eigengrade.checks.watching import forbidden_call, watch
+from eigengrade.sandbox.answers import Answers, bare_definition
 from eigengrade.sandbox.confinement import Confinement
 from eigengrade.sandbox.shell import Shell
 
@@ -52,12 +52,8 @@ class Runner:
         self._channel = channel
         self._shell = Shell(start.folder, start.output_mb)
         self._names = self._shell.names
-        self._functions: dict[str, Any] = dict.fromkeys(start.functions)
-        self._stubs: list[Any] = []
-        self._borrowed = {name: self._borrow(name) for name in start.borrowed}
-        self._replaced: dict[str, Any] = {}
+        self._answers = Answers(self._names, start.functions, {name: self._borrow(name) for name in start.borrowed})
         self._borrowing = threading.Lock()
-        self._names.update(self._borrowed)
 
     def answer_next(self) -> None:
         try:
@@ -79,14 +75,14 @@ class Runner:
                 try:
                     self._shell.run(request.place, request.line, request.source)
                 except NameError:
-                    if not (bare := _bare_definition(request.source, self._functions)):
+                    if not (bare := bare_definition(request.source, self._answers.functions)):
                         raise
                     self._shell.run(request.place, request.line, request.source, bare)
                 finally:
-                    self._remember_functions(request.blank)
+                    self._answers.remember(request.blank)
                 return m.Done(), None
             case m.Get(name):
-                self._restore_functions()
+                self._answers.restore()
                 if name not in self._names:
                     return m.Missing(), None
                 return (m.Function(), None) if callable(self._names[name]) else (m.Done(), self._names[name])
@@ -102,47 +98,23 @@ class Runner:
                 return m.Done(), None
         raise ValueError(request)
 
-    def _remember_functions(self, blank: bool) -> None:
-        """Keep the last function or module bound to each name, unless it is a stub or hides the student's own."""
-        for name, stand_in in self._borrowed.items():
-            if callable(own := self._names.get(name)) and own is not stand_in:
-                self._replaced[name] = own
-            self._names[name] = stand_in
-        for name, kept in self._functions.items():
-            value = self._names.get(name)
-            if value is kept or not (callable(value) or inspect.ismodule(value)):
-                continue
-            if blank:
-                self._stubs.append(value)
-            replaceable = kept is None or kept in self._stubs or _from_library(kept)
-            if replaceable or not (value in self._stubs or _from_library(value)):
-                self._functions[name] = value
-
-    def _restore_functions(self) -> None:
-        for name, function in self._functions.items():
-            if function is not None:
-                self._names[name] = function
-                # Answers that live in a .py file call each other through that file's names.
-                if not _from_library(function) and (home := getattr(function, "__globals__", None)):
-                    home.update(self._borrowed)
-
     def _call(self, request: m.Call, args: list[Any], kwargs: dict[str, Any]) -> Answer:
         call = partial(self._names[request.name], *args, **kwargs)
         if request.forbidden:
             call = partial(_call_watched, call, request.forbidden)
         arguments = by_key(args, kwargs) if request.report_changes else {}
-        before = list(map(_frozen, arguments.values()))
+        before = list(map(frozen, arguments.values()))
         try:
             result, peak = peak_memory(call) if request.measure else (call(), 0)
         except _Forbidden as error:
             return m.Refused(forbidden=str(error)), None
-        changed = {key: now for (key, now), was in zip(arguments.items(), before, strict=True) if _frozen(now) != was}
+        changed = {key: now for (key, now), was in zip(arguments.items(), before, strict=True) if frozen(now) != was}
         return m.Done(peak), (result, changed)
 
     def _borrow(self, name: str) -> Callable[..., Any]:
         def borrowed(*args: Any, **kwargs: Any) -> Any:
             with suppress(KeyError, TypeError, ValueError):  # the student may have renamed the parameters
-                bound = inspect.signature(self._replaced[name]).bind(*args, **kwargs)
+                bound = inspect.signature(self._answers.replaced[name]).bind(*args, **kwargs)
                 args, kwargs = bound.args, bound.kwargs
             with self._borrowing:
                 self._channel.send(m.Call(name), (args, kwargs))
@@ -161,11 +133,8 @@ class Runner:
         try:
             exec(compile(source, "<test>", "single"), names)
         except BaseException as error:
-            error_text = (
-                traceback.format_exception_only(error)[-1]
-                if isinstance(error, SyntaxError)
-                else ("".join(traceback.format_exception_only(error)))
-            )
+            lines = traceback.format_exception_only(error)
+            error_text = lines[-1] if isinstance(error, SyntaxError) else "".join(lines)
         return self._shell.output.take(), error_text
 
 
@@ -181,33 +150,3 @@ def _call_watched(call: Callable[[], Any], forbidden: list[str]) -> Any:
     finally:
         if name := forbidden_call(entries, forbidden):
             raise _Forbidden(name)
-
-
-def _bare_definition(source: str, names: Container[str]) -> ast.Module | None:
-    """A function without its annotations and computed defaults, which may name data that grading does not have."""
-    match tree := ast.parse(source):
-        case ast.Module([ast.FunctionDef(name=name) as function]) if name in names:
-            function.returns = None
-            for argument in function.args.args:
-                argument.annotation = None
-            defaults = function.args.defaults
-            defaults[:] = [value if isinstance(value, ast.Constant) else ast.Constant(None) for value in defaults]
-            return tree
-    return None
-
-
-def _frozen(value: Any) -> object:
-    """Equal before and after a call, unless that changed the value."""
-    if type(value) is np.ndarray and not value.dtype.hasobject:
-        return value.shape, value.dtype, value.tobytes()
-    buffers: list[Any] = []
-    return msgspec.msgpack.encode(encode(value, buffers)) + b"".join(buffers)
-
-
-def _from_library(value: Any) -> bool:
-    if inspect.ismodule(value):
-        return True
-    name = getattr(value, "__module__", None) or getattr(type(value), "__module__", "")
-    if name in ("__main__", "functools", __name__):
-        return False
-    return not (getattr(sys.modules.get(name), "__file__", None) or "").startswith(os.environ["HOME"])

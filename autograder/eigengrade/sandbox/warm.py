@@ -14,7 +14,7 @@ import signal
 import socket
 import struct
 import sys
-from contextlib import redirect_stderr, suppress
+from contextlib import closing, redirect_stderr, suppress
 from typing import NoReturn
 
 import numpy as np
@@ -42,9 +42,9 @@ def main() -> None:
 def _practise() -> None:
     """BLAS maps its buffers on first use, and Python specialises code as it runs. Done here, no sandbox has to."""
     np.linalg.eigh(np.ones((100, 100)) @ np.ones((100, 100)))
-    one, other = socket.socketpair()
-    with one, other, new_window() as window:
-        sender, receiver = Channel(one, window.fileno()), Channel(other, window.fileno())
+    with new_window() as window:
+        sender, receiver = (Channel(end, window.fileno()) for end in socket.socketpair())
+    with closing(sender), closing(receiver):  # or every sandbox would share this window
         for _ in range(20):
             sender.send(Call("practice"), ((np.eye(2), np.random.default_rng(0), 1), {}))
             receiver.receive()

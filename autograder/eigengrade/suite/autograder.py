@@ -21,13 +21,14 @@ import numpy as np
 
 from eigengrade.errors import UserError
 from eigengrade.intake.work import Wanted, Work
-from eigengrade.judge import otter_rules
-from eigengrade.judge.manifest import FORMAT, MANIFEST, Limits, Manifest, Spec
-from eigengrade.judge.test_files import Test, load_test
-from eigengrade.judge.warm import LAST_TIER, tier_for
 from eigengrade.program.cells import shapes
 from eigengrade.program.plan import Plan, Rules
 from eigengrade.results import Outline
+from eigengrade.suite import otter_rules
+from eigengrade.suite.manifest import FORMAT, MANIFEST, Manifest, Spec
+from eigengrade.suite.test_files import Test, load_test
+from eigengrade.supervisor.libraries import LAST_TIER, tier_for
+from eigengrade.supervisor.limits import Limits
 
 
 class Autograder:

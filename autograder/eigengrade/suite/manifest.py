@@ -1,29 +1,15 @@
 """What `build` adds to an Otter zip, as eigengrade.json."""
 
-from typing import Annotated, Any, Literal
+from typing import Any, Literal
 
-from msgspec import Meta, Struct, field
+from msgspec import Struct, field
 
 from eigengrade.program.cells import Cell
 from eigengrade.results import Written
+from eigengrade.supervisor.limits import Limits
 
 FORMAT = 1
 MANIFEST = "eigengrade.json"
-
-Seconds = Annotated[float, Meta(gt=0)]
-Megabytes = Annotated[int, Meta(gt=0)]
-
-
-class Limits(Struct, forbid_unknown_fields=True):
-    """Times are CPU seconds. Code that sleeps or blocks may wait twice as long."""
-
-    question_seconds: Seconds = 30  # for all of one question's cases together
-    statement_seconds: Seconds = 60
-    scratch_seconds: Seconds = 2  # for a statement that no answer depends on; five times this for all of them
-    total_seconds: Seconds = 240  # eight minutes at Gradescope's half a CPU
-    memory_mb: Megabytes = 2048  # on top of the loaded libraries
-    disk_mb: Megabytes = 200
-    output_mb: Megabytes = 50
 
 
 class Spec(Struct):

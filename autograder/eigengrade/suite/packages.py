@@ -10,8 +10,8 @@ from typing import Any
 import yaml
 
 from eigengrade.errors import UserError
-from eigengrade.judge.manifest import Manifest
 from eigengrade.program.cells import steps
+from eigengrade.suite.manifest import Manifest
 
 # Listed or imported, but not needed for grading: Otter, editors, and Colab's set-up.
 SUPPLIED = {"otter-grader", "jupyter", "jupyterlab", "notebook", "google"}

@@ -10,11 +10,11 @@ from typing import Any
 
 from eigengrade.checks.cases import parameters
 from eigengrade.errors import UserError
-from eigengrade.judge import otter_rules
-from eigengrade.judge.manifest import Spec
 from eigengrade.program.cells import Cell, steps
 from eigengrade.program.dependencies import needed_for, source_of
 from eigengrade.program.statements import parse_cell
+from eigengrade.suite import otter_rules
+from eigengrade.suite.manifest import Spec
 
 
 @dataclass

@@ -1,7 +1,26 @@
-"""Time limits that do not depend on how busy the machine is."""
+"""What a submission may use. Time is counted so that it does not depend on how busy the machine is."""
+
+from typing import Annotated
+
+from msgspec import Meta, Struct
 
 WAITING_FACTOR = 2
 SHORTEST_LIMIT = 0.25
+
+Seconds = Annotated[float, Meta(gt=0)]
+Megabytes = Annotated[int, Meta(gt=0)]
+
+
+class Limits(Struct, forbid_unknown_fields=True):
+    """Times are CPU seconds. Code that sleeps or blocks may wait twice as long."""
+
+    question_seconds: Seconds = 30  # for all of one question's cases together
+    statement_seconds: Seconds = 60
+    scratch_seconds: Seconds = 2  # for a statement that no answer depends on; five times this for all of them
+    total_seconds: Seconds = 240  # eight minutes at Gradescope's half a CPU
+    memory_mb: Megabytes = 2048  # on top of the loaded libraries
+    disk_mb: Megabytes = 200
+    output_mb: Megabytes = 50
 
 
 class Stopped(BaseException):

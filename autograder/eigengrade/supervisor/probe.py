@@ -7,11 +7,11 @@ from pathlib import Path
 from eigengrade.boundary import messages as m
 from eigengrade.errors import UserError
 from eigengrade.intake.work import Work
-from eigengrade.judge.budget import Budget
-from eigengrade.judge.process import SandboxUnavailable
-from eigengrade.judge.session import Notebook, Session, Site
 from eigengrade.program.cells import Cell
 from eigengrade.program.plan import Rules, make_plan
+from eigengrade.supervisor.limits import Budget
+from eigengrade.supervisor.process import SandboxUnavailable
+from eigengrade.supervisor.session import Notebook, Session, Site
 
 PROBE = """
 import os, socket, sys, numpy

@@ -13,8 +13,8 @@ import psutil
 
 from eigengrade.boundary import messages as m
 from eigengrade.boundary.channel import Channel, Malformed, new_window
-from eigengrade.judge.budget import Budget, OutOfMemory, Stopped
-from eigengrade.judge.warm import WarmProcess
+from eigengrade.supervisor.limits import Budget, OutOfMemory, Stopped
+from eigengrade.supervisor.warm import WarmProcess
 
 TICK = 0.05
 MAX_FOLDER_ENTRIES = 20_000
@@ -30,8 +30,8 @@ class SandboxProcess:
         self._budget, self._memory_at_start = Budget(math.inf), math.inf
         self._cpu, self._watched = 0.0, time.monotonic()
         with new_window() as window:
-            self._socket, self._lifeline = warm.fork(tier, window.fileno())
-            self._channel = Channel(self._socket, window.fileno(), self._watch, TICK)
+            connection, self._lifeline = warm.fork(tier, window.fileno())
+            self._channel = Channel(connection, window.fileno(), self._watch, TICK)
         try:
             if (pid := self._next_number()) is None:
                 raise SandboxUnavailable("the warm process has ended")
@@ -73,7 +73,7 @@ class SandboxProcess:
             self._lifeline.shutdown(socket.SHUT_WR)
             status = self._next_number()
         self._lifeline.close()
-        self._socket.close()
+        self._channel.close()
         return status
 
     def _next_number(self) -> int | None:

@@ -11,13 +11,12 @@ from eigengrade.boundary import messages as m
 from eigengrade.checks.failures import raised
 from eigengrade.files import remove_tree
 from eigengrade.intake.work import Work
-from eigengrade.judge.budget import Budget, Stopped
-from eigengrade.judge.furnish import furnish
-from eigengrade.judge.manifest import Limits
-from eigengrade.judge.process import SandboxProcess
-from eigengrade.judge.warm import WarmProcess
 from eigengrade.program.cells import Step
 from eigengrade.program.plan import Plan
+from eigengrade.supervisor.furnish import furnish
+from eigengrade.supervisor.limits import Budget, Limits, Stopped
+from eigengrade.supervisor.process import SandboxProcess
+from eigengrade.supervisor.warm import WarmProcess
 
 SCRATCH_STATEMENTS = 5
 SHELL_COMMAND = re.compile(r"(\w+ = )?get_ipython\(\)\.(system|getoutput)\((?!. *pip)")

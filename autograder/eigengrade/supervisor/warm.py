@@ -6,39 +6,14 @@ import site
 import socket
 import subprocess
 import sys
-import sysconfig
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import eigengrade
+from eigengrade.supervisor.libraries import TIERS, library_folders
 from eigengrade.threads import ONE_THREAD
-
-# A sandbox starts with the first tier that holds what its notebook imports, and with all earlier ones. The lists
-# are fixed, so that what one student imports never changes what the next one finds.
-TIERS = (
-    (),  # NumPy, which the sandbox's own code needs, and its stand-in for Otter
-    ("pandas", "scipy.linalg", "eigengrade.boundary.tables"),
-    (
-        *("scipy.stats", "scipy.spatial"),
-        *("sklearn.decomposition", "sklearn.linear_model", "sklearn.pipeline", "sklearn.neighbors"),
-    ),
-    ("matplotlib.pyplot", "matplotlib.backends.backend_agg", "IPython"),  # and the assignment's other packages
-)
-LAST_TIER = len(TIERS) - 1
-
-
-def tier_for(modules: Iterable[str]) -> int:
-    def tier(module: str) -> int:
-        package = module.partition(".")[0]
-        if package in sys.stdlib_module_names or package in ("numpy", "otter"):
-            return 0
-        if package == "pandas" or module == "scipy" or module.startswith("scipy.linalg"):
-            return 1
-        return 2 if package in ("scipy", "sklearn") else LAST_TIER
-
-    return max(map(tier, modules), default=0)
 
 
 class WarmProcess:
@@ -102,9 +77,3 @@ class WarmProcess:
         for line in (self._tiers, *self._controls):
             line.close()
         self._process.wait()
-
-
-def library_folders() -> list[str]:
-    """The standard library and installed packages. Not the rest of `sys.path`, which may hold a course."""
-    standard = [sysconfig.get_path("stdlib"), os.path.join(sys.base_prefix, "lib")]
-    return [*standard, *(path for path in sys.path if path.endswith(("site-packages", "dist-packages")))]

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import eigengrade
 from eigengrade.files import read_tree
-from eigengrade.judge.packages import package_names
+from eigengrade.suite.packages import package_names
 
 HERE = Path(__file__).parent
 PINS = HERE / "pins.txt"
