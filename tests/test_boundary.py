@@ -117,7 +117,7 @@ def test_tables_cross_unchanged():
         }
     )
     numbers = pd.DataFrame(np.arange(6, dtype="int8").reshape(2, 3), ["a", "b"]).rename_axis(columns="call")
-    parts = (table.set_index(["kind", 7]), table.iloc[:0], table[[]], table[["text", "text"]])
+    parts = (table.set_index(["kind", 7]), table.iloc[:0], table[[]], table[["text", "text"]], table.iloc[[2, 2, 0]])
     for value in (table, *parts, numbers, numbers.T > 2, numbers.iloc[:0], numbers.astype({1: float})):
         pd.testing.assert_frame_equal(cross(value), value)
     for value in (table["kind"].value_counts(), pd.cut(table[7], 2), table.iloc[0]):

@@ -42,11 +42,11 @@ def build(kind: str, *parts: Any) -> Any:
         case "matrix", [pd.Index() as index, pd.Index() as labels, np.ndarray(ndim=2) as values]:
             return pd.DataFrame(values, index, labels, values.dtype, copy=False)
         case "frame", [pd.Index() as index, pd.Index() as labels, list(columns)]:
-            series = {i: _series(column, len(index)) for i, column in enumerate(columns)}
-            frame = pd.DataFrame(series, index=pd.RangeIndex(len(index)))
-            return frame.set_axis(index).set_axis(labels, axis=1)
+            frame = pd.DataFrame(dict(enumerate(_series(column, index) for column in columns)), index, copy=False)
+            frame.columns = labels
+            return frame
         case "series", [pd.Index() as index, name, column]:
-            series = _series(column, len(index)).set_axis(index)
+            series = _series(column, index)
             series.name = name
             return series
         case "multi", [list(levels)] if all(isinstance(level, pd.Index) for level in levels) and len(levels) <= 32:
@@ -54,7 +54,7 @@ def build(kind: str, *parts: Any) -> Any:
         case "range", [name, range() as numbers]:
             return pd.RangeIndex.from_range(numbers, name=name)
         case "index", [name, column]:
-            series = _series(column, len(column[1]))
+            series = _series(column, pd.RangeIndex(len(column[1])))
             return pd.Index(series, dtype=series.dtype, name=name, tupleize_cols=False)
         case "intervals", [pd.Index() as left, pd.Index() as right, str(closed), name]:
             return pd.IntervalIndex.from_arrays(left, right, closed, name)
@@ -74,12 +74,12 @@ def _column(values: Any) -> tuple[Any, ...]:
     return (dtype if EXTENSION_DTYPE.fullmatch(dtype) else "numpy", values.to_numpy(dtype=object))
 
 
-def _series(column: Any, length: int) -> Any:
+def _series(column: Any, index: Any) -> Any:
     dtype, values, *more = column
-    if not isinstance(values, np.ndarray) or values.shape != (length,):
+    if not isinstance(values, np.ndarray) or values.shape != (len(index),):
         raise ValueError("bad column")
     if dtype == "category":
-        return pd.Series(pd.Categorical.from_codes(values, *more))
+        return pd.Series(pd.Categorical.from_codes(values, *more), index)
     if dtype != "numpy" and not EXTENSION_DTYPE.fullmatch(dtype):
         raise ValueError("bad dtype")
-    return pd.Series(values, dtype=values.dtype if dtype == "numpy" else dtype)
+    return pd.Series(values, index, values.dtype if dtype == "numpy" else dtype)

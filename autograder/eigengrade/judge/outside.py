@@ -11,10 +11,11 @@ from eigengrade.checks.failures import Failure, as_failure, raised
 from eigengrade.checks.watching import forbidden_failure
 from eigengrade.suite.test_files import Test
 from eigengrade.supervisor.limits import Budget
-from eigengrade.supervisor.session import Session
+from eigengrade.supervisor.session import Notebook, Session
 
 # Nothing that a student returns can cause these, so they are the grader's own faults.
 FAULTS = (ImportError, OSError, NameError)
+DYNAMIC = ("__import__", "importlib", "import_module", "sys", "exec", "eval")  # these can reach any module
 
 
 class StandIn:
@@ -54,7 +55,7 @@ class StandIn:
 
 def run_case(test: Test, case: Any, session: Session, budget: Budget) -> Failure | None:
     # Watching slows loops down, so it is done only where there may be something to see.
-    forbidden = [name for name in test.spec.forbidden if _may_call(name, session)]
+    forbidden = [name for name in test.spec.forbidden if _may_call(name, session.notebook)]
     names: dict[str, Any] = {}
     for statement in test.spec.imports:
         exec(statement, names)  # the instructor's, so that a student's patched `np` is not the test's
@@ -108,13 +109,7 @@ def _fail(what: str, reply: Any, session: Session) -> NoReturn:
     raise Failure(f"{what} cannot be graded: expected numbers, text, arrays or tables, but got {held}.", "not data")
 
 
-def _may_call(forbidden: str, session: Session) -> bool:
-    notebook = session.notebook
-    reads = notebook.plan.reads
-    dynamic = reads & {"__import__", "importlib", "import_module", "sys", "exec", "eval"}
+def _may_call(forbidden: str, notebook: Notebook) -> bool:
+    mentioned = notebook.plan.mentioned
     has_own_modules = any(name.endswith(".py") for name in notebook.work.files)
-    return (
-        bool(dynamic)
-        or has_own_modules
-        or forbidden.partition(".")[0] in {name.partition(".")[0] for name in notebook.plan.imports} | reads
-    )
+    return has_own_modules or forbidden.partition(".")[0] in mentioned or not mentioned.isdisjoint(DYNAMIC)

@@ -36,8 +36,9 @@ class Plan:
         return checks[-1] + 1 if checks else len(self.steps)
 
     @cached_property
-    def reads(self) -> set[str]:
-        return {name for step in self.steps for name in step.statement.reads}
+    def mentioned(self) -> set[str]:
+        """The names that its steps read, and the packages that they import."""
+        return {name for step in self.steps for name in (*step.statement.reads, *step.statement.modules)}
 
     @cached_property
     def imports(self) -> set[str]:

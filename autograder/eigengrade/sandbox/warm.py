@@ -14,17 +14,15 @@ import signal
 import socket
 import struct
 import sys
-from contextlib import closing, redirect_stderr, suppress
+from contextlib import redirect_stderr, suppress
 from typing import NoReturn
 
-import numpy as np
-
-from eigengrade.boundary.channel import Channel, new_window
+from eigengrade.boundary.channel import Channel
 from eigengrade.boundary.memory import prepare_to_fork
-from eigengrade.boundary.messages import Call
 from eigengrade.files import remove_tree
 from eigengrade.sandbox import runner, shell
 from eigengrade.sandbox.confinement import Confinement
+from eigengrade.sandbox.practice import practise
 
 NUMBER = struct.Struct("<q")
 
@@ -32,22 +30,10 @@ NUMBER = struct.Struct("<q")
 def main() -> None:
     settings = json.loads(sys.argv[1])
     confinement = Confinement(settings["mode"], settings["readable"])
-    _practise()
     if tiers := sys.stdin.read():  # nothing comes if the zip was refused
         _serve_tiers([socket.socket(fileno=fd) for fd in settings["controls"]], json.loads(tiers), confinement)
     remove_tree(settings["workspace"])  # done here, because the grader may have been killed
     os._exit(0)
-
-
-def _practise() -> None:
-    """BLAS maps its buffers on first use, and Python specialises code as it runs. Done here, no sandbox has to."""
-    np.linalg.eigh(np.ones((100, 100)) @ np.ones((100, 100)))
-    with new_window() as window:
-        sender, receiver = (Channel(end, window.fileno()) for end in socket.socketpair())
-    with closing(sender), closing(receiver):  # or every sandbox would share this window
-        for _ in range(20):
-            sender.send(Call("practice"), ((np.eye(2), np.random.default_rng(0), 1), {}))
-            receiver.receive()
 
 
 def _serve_tiers(controls: list[socket.socket], tiers: list[list[str]], confinement: Confinement) -> None:
@@ -55,6 +41,7 @@ def _serve_tiers(controls: list[socket.socket], tiers: list[list[str]], confinem
     for module in tiers[0]:
         with suppress(Exception), redirect_stderr(io.StringIO()):
             importlib.import_module(module)
+    practise()
     if "IPython" in tiers[0]:
         shell.start_ipython()
     if pyplot := sys.modules.get("matplotlib.pyplot"):
