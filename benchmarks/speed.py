@@ -1,6 +1,6 @@
 """eigengrade against plain `otter run`, on the same zip, generated submissions and cores.
 
-python benchmarks/speed.py [--size 300] [--sample 16] [--large 3000] [--seed 1] [--variety 1]
+python benchmarks/speed.py [--size 300] [--sample 32] [--large 3000] [--seed 1] [--variety 1]
 """
 
 import argparse
@@ -98,7 +98,7 @@ def throughput(title: str, archive: Path, submissions: Path, sample: int) -> flo
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    for option, default in {"size": 300, "sample": 16, "large": 3000, "seed": 1, "variety": 1}.items():
+    for option, default in {"size": 300, "sample": 32, "large": 3000, "seed": 1, "variety": 1}.items():
         parser.add_argument(f"--{option}", type=int, default=default)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:

@@ -41,6 +41,7 @@ attempts = {{
     "another student in memory": lambda: in_memory(b"some_other_st[u]dent"),
     "another's window": lambda: [line for line in open("/proc/self/maps") if " rw-s " in line][1],
     "its window's file": lambda: [fd for fd in range(128) if "memfd" in os.path.realpath(f"/proc/self/fd/{{fd}}")][0],
+    "a shared stream": lambda: [fd for fd in range(3) if os.fstat(fd).st_rdev != os.stat(os.devnull).st_rdev][0],
     "library": lambda: open(numpy.__file__, "r+").close(),
     "public data": lambda: open("data/fashion-mnist/LICENSE", "r+").close(),
     "tcp": lambda: socket.create_connection(("127.0.0.1", {port})),

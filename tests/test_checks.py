@@ -70,6 +70,8 @@ def test_any_basis_of_a_repeated_eigenvalue_but_no_other(seed, d):
     with pytest.raises(Failure, match="eigenvector"):
         checks.same_subspaces(turned(2, 3, 1e-5)[:, :3], V[:, :3], values[:3])
     with pytest.raises(Failure, match="length 1"):
+        checks.same_subspaces(2 * V, 2 * V, values)
+    with pytest.raises(Failure, match="length 1"):
         checks.orthonormal(V * np.r_[np.ones(d - 1), 1 + 1e-7], (d, d))
 
 

@@ -82,6 +82,7 @@ def test_written_answers_are_found_however_they_are_typed(small, small_zip, tmp_
         "replaced": blank.replace(PLACEHOLDER, "ANSWER"),
         "below": blank.replace(PLACEHOLDER, f"{PLACEHOLDER}\n\nANSWER"),
         "in the prompt": blank.replace(prompt, f"{prompt}\n\nANSWER").edit(without_placeholder),
+        "pasted twice": blank.replace(PLACEHOLDER, f"{PLACEHOLDER}{PLACEHOLDER}ANSWER"),
         "code cell": blank.insert("ANSWER", "## Hand in"),
         "no markers": blank.replace(PLACEHOLDER, "ANSWER")
         .replace("<!-- BEGIN QUESTION -->", "")

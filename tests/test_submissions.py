@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 from submissions import POINTS, rows
 from support import REPO, Notebook, grades, results, run, scores, visible, write
 
+PLOT = "pandas.Series([1, 2]).plot()"
 SECRET = {**os.environ, "GRADER_SECRET": "1"}
 
 
@@ -99,6 +100,14 @@ def test_a_notebook_in_which_everything_hangs(pca, pca_zip, tmp_path):
     assert scores(found) == dict.fromkeys(POINTS, 0)
     assert visible(found).count("time limit of 0.5 s") == 6
     assert 3 <= visible(found).count("time limit of 0.2 s") <= 5  # the scratch cells share one second
+
+
+def test_a_leftover_plot_is_not_charged_for_loading_matplotlib(small, small_zip):
+    loaded = "import sys, pandas\nassert 'matplotlib.pyplot' in sys.modules\n"
+    with open_grader(small_zip) as grader:
+        uploads = {last: {"a.ipynb": bytes(Notebook.solved(small).insert(loaded + last))} for last in ("", PLOT)}
+        notes = {last: result.notes for last, result in grader.grade_all(uploads.items(), 1)}
+    assert notes[""] and not notes[PLOT]
 
 
 def test_a_finished_sandbox_holds_none_of_the_judges_files(small_zip):

@@ -42,7 +42,7 @@ def build(kind: str, *parts: Any) -> Any:
         case "matrix", [pd.Index() as index, pd.Index() as labels, np.ndarray(ndim=2) as values]:
             return pd.DataFrame(values, index, labels, values.dtype, copy=False)
         case "frame", [pd.Index() as index, pd.Index() as labels, list(columns)]:
-            frame = pd.DataFrame(dict(enumerate(_series(column, index) for column in columns)), index, copy=False)
+            frame = pd.DataFrame(dict(enumerate(_series(column, index) for column in columns)), index)
             frame.columns = labels
             return frame
         case "series", [pd.Index() as index, name, column]:

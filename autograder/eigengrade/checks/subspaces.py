@@ -42,9 +42,9 @@ def same_subspaces(
     """
     E, values = np.asarray(expected, dtype=float), np.asarray(eigenvalues, dtype=float)[:, None]
     V = array(actual, E.shape, name)
+    _orthonormal(V, name, tolerance)
     if not any(np.count_nonzero(got != wanted) for got, wanted in in_blocks(V, E)):
         return
-    _orthonormal(V, name, tolerance)
 
     def residual(x: np.ndarray) -> np.ndarray:
         both, half = V @ np.concatenate([x, values * x], axis=1), x.shape[1]  # one pass over V for two products

@@ -10,7 +10,7 @@ from eigengrade.results import Answer, Written
 
 MAX_ANSWER = 20_000
 MAX_FIGURES = 4
-PLACEHOLDER = re.compile(r"(?<![_*])[_*]*Type your answer here, replacing this text\.?[_*]*")
+PLACEHOLDER = re.compile(r"(?:(?<![_*])[_*]+)?Type your answer here, replacing this text\.?[_*]*")
 MARKER = re.compile(r"<!-- (BEGIN|END) QUESTION -->")
 
 

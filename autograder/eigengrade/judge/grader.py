@@ -21,7 +21,7 @@ from eigengrade.program.plan import make_plan
 from eigengrade.results import Result, fault, refusal
 from eigengrade.suite.autograder import Autograder, read_manifest, unpack
 from eigengrade.suite.packages import require_packages
-from eigengrade.supervisor.libraries import LAST_TIER
+from eigengrade.supervisor.libraries import NUMPY, SCIPY
 from eigengrade.supervisor.limits import Limits, Stopped
 from eigengrade.supervisor.probe import prove_confinement
 from eigengrade.supervisor.session import Site
@@ -42,7 +42,7 @@ class Grader:
         if not (first := list(itertools.islice(pending, CLASS))):
             return
         # Someone in a class will need SciPy, and until the rehearsal ends the other cores are idle.
-        self._site.warm.load(max(self.autograder.tier(self._solution), LAST_TIER - 1 if len(first) == CLASS else 0))
+        self._site.warm.load(max(self.autograder.tier(self._solution), SCIPY if len(first) == CLASS else NUMPY))
         self._rehearse()
         prepare_to_fork()
         for key, result in in_forks(self._grade, itertools.chain(first, pending), jobs, self.autograder.state):

@@ -11,6 +11,8 @@ from eigengrade.program.cells import Cell, Step, steps
 from eigengrade.program.dependencies import needed_for
 from eigengrade.program.statements import ANY_NAME, parse_cell
 
+DRAWS = re.compile(r"\.(plot|hist|boxplot)\b|plot_|Display\.")
+
 
 @dataclass(frozen=True)
 class Rules:
@@ -43,6 +45,10 @@ class Plan:
     @cached_property
     def imports(self) -> set[str]:
         return {module for step in self.steps for module in step.statement.imports}
+
+    @cached_property
+    def draws(self) -> bool:
+        return any(DRAWS.search(step.statement.source) for step in self.steps)
 
     def reach(self, names: list[str]) -> set[str]:
         """Names that these functions may call, directly or not."""

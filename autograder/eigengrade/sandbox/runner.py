@@ -9,8 +9,7 @@ import tempfile
 import threading
 import traceback
 from collections.abc import Callable
-from contextlib import suppress
-from functools import partial
+from contextlib import nullcontext, suppress
 from typing import Any
 
 import numpy as np
@@ -99,15 +98,21 @@ class Runner:
         raise ValueError(request)
 
     def _call(self, request: m.Call, args: list[Any], kwargs: dict[str, Any]) -> Answer:
-        call = partial(self._names[request.name], *args, **kwargs)
-        if request.forbidden:
-            call = partial(_call_watched, call, request.forbidden)
+        function = self._names[request.name]
         arguments = by_key(args, kwargs) if request.report_changes else {}
         before = list(map(frozen, arguments.values()))
+        watching: Any = watch() if request.forbidden else nullcontext([])
         try:
-            result, peak = peak_memory(call) if request.measure else (call(), 0)
-        except _Forbidden as error:
-            return m.Refused(forbidden=str(error)), None
+            with watching as entries:
+                if request.measure:
+                    result, peak = peak_memory(lambda: function(*args, **kwargs))
+                else:
+                    result, peak = function(*args, **kwargs), 0
+        except Exception:
+            if not forbidden_call(entries, request.forbidden):
+                raise
+        if request.forbidden and (name := forbidden_call(entries, request.forbidden)):
+            return m.Refused(forbidden=name), None
         changed = {key: now for (key, now), was in zip(arguments.items(), before, strict=True) if frozen(now) != was}
         return m.Done(peak), (result, changed)
 
@@ -136,17 +141,3 @@ class Runner:
             lines = traceback.format_exception_only(error)
             error_text = lines[-1] if isinstance(error, SyntaxError) else "".join(lines)
         return self._shell.output.take(), error_text
-
-
-class _Forbidden(Exception):
-    pass
-
-
-def _call_watched(call: Callable[[], Any], forbidden: list[str]) -> Any:
-    """A forbidden call counts, whether the answer then returns or raises."""
-    try:
-        with watch() as entries:
-            return call()
-    finally:
-        if name := forbidden_call(entries, forbidden):
-            raise _Forbidden(name)

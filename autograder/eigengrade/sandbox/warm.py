@@ -80,9 +80,11 @@ def _serve(control: socket.socket, confinement: Confinement) -> None:
 def _become_sandbox(connection: socket.socket, window: int, confinement: Confinement) -> NoReturn:
     try:
         os.setsid()
-        os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
+        for stream in range(3):  # anything that sandboxes inherit, they share
+            os.dup2(os.open(os.devnull, os.O_RDWR), stream)
         channel = Channel(connection, window)
-        os.closerange(3, connection.fileno())  # the window's file too, or the sandbox could shrink it under the judge
+        # The window's file too, and mmap's copy of it, or the sandbox could shrink it under the judge.
+        os.closerange(3, connection.fileno())
         os.closerange(connection.fileno() + 1, 4096)
         runner.serve(channel, confinement)
     finally:

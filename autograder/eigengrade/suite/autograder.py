@@ -27,7 +27,7 @@ from eigengrade.results import Outline
 from eigengrade.suite import otter_rules
 from eigengrade.suite.manifest import FORMAT, MANIFEST, Manifest, Spec
 from eigengrade.suite.test_files import Test, load_test
-from eigengrade.supervisor.libraries import LAST_TIER, tier_for
+from eigengrade.supervisor.libraries import tier_for
 from eigengrade.supervisor.limits import Limits
 
 
@@ -67,9 +67,7 @@ class Autograder:
 
     def tier(self, plan: Plan) -> int:
         """Of the libraries that a notebook's sandboxes start with."""
-        tier = tier_for(plan.imports)
-        # Where demonstrations run, pandas loads Matplotlib by itself when one draws.
-        return LAST_TIER if tier and not self.rules.skip_demonstrations else tier
+        return tier_for(plan.imports, plan.draws or not self.rules.skip_demonstrations)
 
     def state(self) -> object:
         """The variables of the test files and their helpers. A judge in which they change grades nobody else."""

@@ -16,19 +16,20 @@ TIERS = (
     ),
     ("matplotlib.pyplot", "matplotlib.backends.backend_agg", "IPython"),  # and the assignment's other packages
 )
-LAST_TIER = len(TIERS) - 1
+NUMPY, PANDAS, SCIPY, EVERYTHING = range(len(TIERS))
 
 
-def tier_for(modules: Iterable[str]) -> int:
+def tier_for(modules: Iterable[str], may_draw: bool) -> int:
     def tier(module: str) -> int:
         package = module.partition(".")[0]
         if package in sys.stdlib_module_names or package in ("numpy", "otter"):
-            return 0
+            return NUMPY
         if package == "pandas" or module == "scipy" or module.startswith("scipy.linalg"):
-            return 1
-        return 2 if package in ("scipy", "sklearn") else LAST_TIER
+            return PANDAS
+        return SCIPY if package in ("scipy", "sklearn") else EVERYTHING
 
-    return max(map(tier, modules), default=0)
+    needed = max(map(tier, modules), default=NUMPY)
+    return EVERYTHING if may_draw and needed != NUMPY else needed  # pandas and scikit-learn load Matplotlib to draw
 
 
 def library_folders() -> list[str]:

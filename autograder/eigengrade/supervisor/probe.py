@@ -9,6 +9,7 @@ from eigengrade.errors import UserError
 from eigengrade.intake.work import Work
 from eigengrade.program.cells import Cell
 from eigengrade.program.plan import Rules, make_plan
+from eigengrade.supervisor.libraries import NUMPY
 from eigengrade.supervisor.limits import Budget
 from eigengrade.supervisor.process import SandboxUnavailable
 from eigengrade.supervisor.session import Notebook, Session, Site
@@ -47,7 +48,7 @@ UNCONFINED = "To grade without confinement, which is safe only if you trust ever
 
 def prove_confinement(site: Site, secrets: list[Path]) -> None:
     work = Work("the probe", [Cell("cell 1", PROBE)], {})
-    notebook = Notebook(make_plan(work.cells, Rules()), work, 0, Budget(60))
+    notebook = Notebook(make_plan(work.cells, Rules()), work, NUMPY, Budget(60))
     session = Session(site, notebook)
     paths = [str(path.resolve()) for path in secrets if path.exists()]
     library = os.path.join(sysconfig.get_path("stdlib"), "os.py")

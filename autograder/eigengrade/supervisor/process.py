@@ -27,8 +27,7 @@ class SandboxUnavailable(Exception):
 class SandboxProcess:
     def __init__(self, warm: WarmProcess, start: m.Start, tier: int, given_bytes: int = 0) -> None:
         self._start, self._disk_limit = start, (start.disk_mb << 20) + given_bytes
-        self._budget, self._memory_at_start = Budget(math.inf), math.inf
-        self._cpu, self._watched = 0.0, time.monotonic()
+        self._budget, self._cpu, self._watched = Budget(0), 0.0, math.inf  # no limit applies until it has started
         with new_window() as window:
             connection, self._lifeline = warm.fork(tier, window.fileno())
             self._channel = Channel(connection, window.fileno(), self._watch, TICK)
@@ -43,7 +42,7 @@ class SandboxProcess:
         except BaseException:
             self.close()
             raise
-        self._memory_at_start = self.memory_mb()
+        self._watched, self._memory_at_start = time.monotonic(), self.memory_mb()
 
     def ask(self, message: m.Request | m.Reply, value: Any, budget: Budget) -> tuple[Any, Any]:
         """After Stopped, this sandbox is of no more use."""

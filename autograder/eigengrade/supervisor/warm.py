@@ -53,14 +53,14 @@ class WarmProcess:
             pass_fds=[theirs.fileno() for _, theirs in pairs],
             start_new_session=True,  # out of Ctrl-C's reach, so that it can clean up
         )
-        self._tiers: Any = self._process.stdin
+        self._stdin: Any = self._process.stdin
         for _, theirs in pairs:
             theirs.close()
 
     def serve(self, packages: Iterable[str]) -> None:
         """Apart from starting it, so that it can load its own code while we find out what the assignment needs."""
-        with suppress(BrokenPipeError), self._tiers:
-            self._tiers.write(json.dumps([*TIERS[:-1], [*TIERS[-1], *packages]]).encode())
+        with suppress(BrokenPipeError), self._stdin:
+            self._stdin.write(json.dumps([*TIERS[:-1], [*TIERS[-1], *packages]]).encode())
 
     def fork(self, tier: int, window: int) -> tuple[socket.socket, socket.socket]:
         """A new sandbox's two sockets: its channel's, and its lifeline."""
@@ -74,6 +74,6 @@ class WarmProcess:
         self._controls[tier].send(b"!")
 
     def close(self) -> None:
-        for line in (self._tiers, *self._controls):
+        for line in (self._stdin, *self._controls):
             line.close()
         self._process.wait()
