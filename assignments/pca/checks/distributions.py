@@ -60,12 +60,15 @@ def drawn_from_gaussian(
     rows = array(actual, (count, len(basis)), name)
     with np.errstate(all="ignore"):
         offset = np.broadcast_to(offset, len(basis))
-        scores = basis.T @ rows.T - (offset @ basis)[:, None]  # one row for each coordinate, as from here on
+        scores = basis.T @ rows.T  # one row for each coordinate, as from here on
+        scores -= (offset @ basis)[:, None]
         if len(basis) > len(mean):
             _lie_in_span(rows, scores, basis, offset, name)
         variances, axes = np.linalg.eigh(covariance)
         white = (axes / np.sqrt(variances)) @ axes.T @ (scores - mean[:, None])
-        flaws = list(takewhile(bool, (_flaw(white / math.sqrt(scale), risk) for scale in scales)))
+        flaws = list(
+            takewhile(bool, (_flaw(white if scale == 1 else white / math.sqrt(scale), risk) for scale in scales))
+        )
         if len(flaws) < len(scales):
             # Noise that was clipped piles up along the axes of its factor: symmetric, spectral or triangular.
             ends = [scores[j] / math.sqrt(covariance[j, j]) for j in (0, -1)]
@@ -92,7 +95,8 @@ def drawn_from_gaussian(
 def _lie_in_span(rows: np.ndarray, scores: np.ndarray, basis: np.ndarray, offset: Any, name: str) -> None:
     outside = np.vstack([scores, np.ones(len(rows))]).T @ np.vstack([basis.T, offset])
     outside -= rows
-    if not largest(outside) <= 1e-6 * largest(rows):  # a factor of a singular covariance is only this exact
+    # A factor of a singular covariance is only this exact. The first row is nearly always large enough to tell.
+    if not any(largest(outside) <= 1e-6 * largest(some) for some in (rows[:1], rows)):
         evidence = np.concatenate([outside.mean(axis=0), outside.std(axis=0)])
         raise Failure(
             f"Expected {name} to lie in the plane that the components span through the mean, "
@@ -115,7 +119,8 @@ def _flaw(white: np.ndarray, risk: float) -> str:
         return not all(low <= total <= degrees + spread + 2 * t for total in squares)
 
     # Two equal float64 draws are rare enough; two such pairs are far rarer than the risk.
-    if n - 1 > 1 + np.count_nonzero(np.diff(np.sort(white[0]))):
+    ordered = np.sort(white[0])
+    if np.count_nonzero(ordered[1:] - ordered[:-1] == 0) > 1:
         return "repeats"
     moments = n * _covariance(white)
     i, j = np.nonzero(np.arange(k)[:, None] < np.arange(k))

@@ -104,7 +104,7 @@ def find_work(contents: dict[str, bytes], wanted: Wanted) -> Work:
     if not ours:
         raise _nothing_found(contents, candidates)
 
-    best = sorted(_contenders(answering) or ours[:1], key=_fullest_first)
+    best = sorted(_contenders(answering), key=_fullest_first) if len(answering) > 1 else answering or ours[:1]
     if rivals := [candidate.name for candidate in best[1:] if not best[0].holds_all_of(candidate)]:
         names = " and ".join(sorted([best[0].name, *rivals[:5]]))
         raise NotGradable("ambiguous", f"{names} answer the questions differently. Hand in only the one that counts.")

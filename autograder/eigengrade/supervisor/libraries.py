@@ -10,13 +10,11 @@ from collections.abc import Iterable
 TIERS = (
     (),  # NumPy, which the sandbox's own code needs, and its stand-in for Otter
     ("pandas", "scipy.linalg", "eigengrade.boundary.tables"),
-    (
-        *("scipy.stats", "scipy.spatial"),
-        *("sklearn.decomposition", "sklearn.linear_model", "sklearn.pipeline", "sklearn.neighbors"),
-    ),
+    ("scipy.stats", "scipy.spatial"),
+    ("sklearn.decomposition", "sklearn.linear_model", "sklearn.pipeline", "sklearn.neighbors"),
     ("matplotlib.pyplot", "matplotlib.backends.backend_agg", "IPython"),  # and the assignment's other packages
 )
-NUMPY, PANDAS, SCIPY, EVERYTHING = range(len(TIERS))
+NUMPY, PANDAS, SCIPY, SKLEARN, EVERYTHING = range(len(TIERS))
 
 
 def tier_for(modules: Iterable[str], may_draw: bool) -> int:
@@ -26,7 +24,7 @@ def tier_for(modules: Iterable[str], may_draw: bool) -> int:
             return NUMPY
         if package == "pandas" or module == "scipy" or module.startswith("scipy.linalg"):
             return PANDAS
-        return SCIPY if package in ("scipy", "sklearn") else EVERYTHING
+        return {"scipy": SCIPY, "sklearn": SKLEARN}.get(package, EVERYTHING)
 
     needed = max(map(tier, modules), default=NUMPY)
     return EVERYTHING if may_draw and needed != NUMPY else needed  # pandas and scikit-learn load Matplotlib to draw
