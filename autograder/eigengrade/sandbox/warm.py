@@ -5,6 +5,7 @@ window. The sandbox's id goes out on the lifeline, and when the judge closes tha
 and its exit status goes out.
 """
 
+import gc
 import importlib
 import io
 import json
@@ -46,6 +47,7 @@ def _serve_tiers(controls: list[socket.socket], tiers: list[list[str]], confinem
         shell.start_ipython()
     if pyplot := sys.modules.get("matplotlib.pyplot"):
         vars(pyplot)["show"] = lambda *args, **options: shell.close_figures()
+    gc.freeze()  # or the next tier's collections would copy every page of this one
     if not (following := os.fork()):
         controls[0].close()
         if controls[1:] and any(c.recv(1, socket.MSG_PEEK) for c in select.select(controls[1:], [], [])[0]):
