@@ -46,6 +46,14 @@ def test_tolerances_scale_with_the_data(power):
         checks.close(expected + 1e-7 * 10.0**power, expected)
 
 
+@pytest.mark.parametrize("size", [3, 100_000])
+def test_an_infinite_expected_value_does_not_widen_the_tolerance(size):
+    expected = np.r_[np.inf, np.zeros(size)]
+    for wrong in (np.r_[expected[:-1], 5], np.zeros(size + 1)):
+        with pytest.raises(Failure):
+            checks.close(wrong, expected)
+
+
 def test_signs_are_free_by_column_only():
     V = np.array([[1.0, 2], [3, -4]])
     checks.same_up_to_sign(V * [-1, 1], V)

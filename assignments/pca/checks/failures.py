@@ -23,7 +23,8 @@ class Failure(AssertionError):
     def __init__(self, message: str, kind: str, evidence: Any = None, slack: float | None = None) -> None:
         super().__init__(message)
         self.symptom: Symptom = {"kind": kind}
-        if evidence is not None and 0 < np.size(evidence) <= MAX_EVIDENCE and np.isfinite(evidence).all():
+        usable = evidence is not None and 0 < np.size(evidence) <= MAX_EVIDENCE and slack != np.inf
+        if usable and np.isfinite(evidence).all():
             values = np.ravel(evidence).astype(float)
             slack = 1e-5 * float(np.abs(values).max()) if slack is None else slack
             # Rounded well inside the slack, so that every machine builds the same handout.

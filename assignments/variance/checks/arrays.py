@@ -103,7 +103,7 @@ def _within(values: np.ndarray, wanted: np.ndarray, tolerance: float, scale: flo
         if np.count_nonzero(got != expected):
             allowed = allowed or tolerance * (largest(wanted) if scale is None else scale)
             with np.errstate(all="ignore"):
-                if not largest(got - expected) <= allowed:
+                if not largest(got - expected) <= allowed < np.inf:
                     return False
     return True
 
