@@ -147,6 +147,15 @@ def test_objects_and_huge_values_are_refused_before_sending():
         Channel(unused, window.fileno()).send(m.Done(), np.zeros(2**24))
 
 
+def test_the_number_of_arrays_is_bounded_on_both_sides():
+    arrays = (np.empty(0, bool),) * 100_000
+    assert len(cross(arrays)) == 100_000
+    with pytest.raises(TooLarge, match="100,001 arrays"), socket.socket(socket.AF_UNIX) as end, new_window() as window:
+        Channel(end, window.fileno()).send(m.Done(), (*arrays, arrays[0]))
+    with pytest.raises(ValueError, match="too many"):
+        decode(encode((*arrays, arrays[0]), []), Block(bytes(16)))
+
+
 @pytest.mark.parametrize("size", [WINDOW - 64, WINDOW - 48, WINDOW - 32, WINDOW, 2 * WINDOW - 48, 2 * WINDOW + 1])
 def test_messages_that_end_near_the_edge_of_the_window(size):
     data = np.random.default_rng(size).bytes(size)

@@ -11,6 +11,7 @@ from msgspec import Meta, Struct
 
 ALIGNMENT = 16
 COPIED_UP_TO = 2**16  # bytes
+MAX_ARRAYS = 100_000
 MAX_EMPTY = 2**20
 PLAIN_DTYPE = re.compile(r"[<>|](b1|[iuf][1248]|c8|c16|[SU][1-9]\d{0,5}|[mM]8(\[\w{1,4}\])?)")
 
@@ -35,12 +36,16 @@ class Block:
 
     data: Any
     used: int = 0
+    arrays: int = 0
 
     def build(self, node: Array) -> np.ndarray:
         dtype, start = _plain_dtype(node.dtype), self.used
         size = math.prod(bounded(node.shape)) * dtype.itemsize
         if start + size > len(self.data):  # NumPy's own check can overflow
             raise ValueError("not enough bytes")
+        if self.arrays == MAX_ARRAYS:
+            raise ValueError("too many arrays")
+        self.arrays += 1
         self.used += size + -size % ALIGNMENT
         return np.ndarray(node.shape, dtype, self.data, start, None, node.order)
 

@@ -15,7 +15,7 @@ from typing import IO, Any
 import msgspec
 import numpy as np
 
-from eigengrade.boundary.arrays import ALIGNMENT, Block
+from eigengrade.boundary.arrays import ALIGNMENT, MAX_ARRAYS, Block
 from eigengrade.boundary.messages import Reply, Request
 from eigengrade.boundary.values import Node, decode, encode
 
@@ -58,9 +58,9 @@ class Channel:
     def send(self, message: Request | Reply, value: Any = None) -> None:
         buffers: list[Any] = []
         tree = _ENCODER.encode((message, encode(value, buffers)))
-        total = sum(map(len, buffers))
-        if len(tree) > MAX_TREE or total > MAX_BLOCK:
-            raise TooLarge(f"a value of {(len(tree) + total) >> 20:,} MB")
+        total, count = sum(map(len, buffers)), len(buffers) // 2  # each array is followed by its padding
+        if len(tree) > MAX_TREE or total > MAX_BLOCK or count > MAX_ARRAYS:
+            raise TooLarge(f"a value of {(len(tree) + total) >> 20:,} MB in {count:,} arrays")
         filled = 0
         buffers[:0] = memoryview(tree), bytes(-len(tree) % ALIGNMENT)
         for part in buffers:
