@@ -98,6 +98,12 @@ def test_values_cross_unchanged(value):
     assert_same(cross(value), value)
 
 
+@pytest.mark.parametrize("other", [0.0, 0, None, "text", [1], np.float32(1), np.ones(2)])
+def test_a_long_list_may_mix_numpy_numbers_with_anything(other):
+    value = [*np.arange(9.0), other]
+    assert_same(cross(value), value)
+
+
 def test_large_arrays_keep_their_layout_and_can_be_written():
     for array in (np.arange(1e6).reshape(1000, -1), np.arange(1e6).reshape(1000, -1).T):
         copy = cross(array)

@@ -163,7 +163,8 @@ def _is_stack(items: list[Any]) -> bool:
     if type(first) is not np.ndarray and not isinstance(first, np.number) or len(items) > MAX_STACK:
         return False
     usable = first.nbytes >= 8 and first.dtype.kind in "iuf" and (first.ndim or isinstance(first, np.number))
-    return bool(usable) and len(set(map(type, items))) == len(set(map(attrgetter("dtype", "shape"), items))) == 1
+    alike = bool(usable) and len(set(map(type, items))) == 1
+    return alike and len(set(map(attrgetter("dtype", "shape"), items))) == 1
 
 
 def _short(numbers: range) -> range:
