@@ -98,6 +98,26 @@ def test_moodle_people_and_groups(tmp_path):
     assert fill(tmp_path, blank, [standing(group)])[0] == MOODLE.format("", "9.00", "9.00").encode()
 
 
+@pytest.mark.parametrize(("group", "folder"), [("Ada's team", "Adas team"), ("R&D: A/B", "RD AB"), ("a_b", "a b")])
+def test_a_moodle_group_is_found_by_its_cleaned_name(tmp_path, group, folder):
+    sheet = MOODLE.replace("Team A", group)
+    data, _ = fill(tmp_path, sheet.format("", "", "").encode(), [standing(Student("7", folder, "moodle"))])
+    assert data == sheet.format("", "9.00", "9.00").encode()
+
+
+@pytest.mark.parametrize("sheet", [MOODLE, MOODLE.replace("Team A", "A's", 1).replace("Team A", "As")])
+def test_a_groups_id_never_grades_a_stranger(tmp_path, sheet):
+    data, filled = fill(tmp_path, blank := sheet.format("", "", "").encode(), [standing(Student("7", "As", "moodle"))])
+    assert data == blank and filled.unmatched == ["7 As"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+@pytest.mark.parametrize("folder", ["Participant", "Team B-Zoë Example", "Zoë Example"])
+def test_a_participant_is_found_under_each_form_of_name(tmp_path, folder, encoding):
+    data, _ = fill(tmp_path, MOODLE.format("", "", "").encode(encoding), [standing(Student("7", folder, "moodle"))])
+    assert data == MOODLE.format("9.00", "", "").encode(encoding)
+
+
 def test_moodle_in_another_language(tmp_path):
     data, _ = fill(tmp_path, GERMAN.format("").encode(), [standing(Student("7", "Zoë", "moodle"))])
     assert b'x,"9,00","10,00",-' in data

@@ -71,19 +71,24 @@ class Gradebook:
         return filled
 
     def _match(self, standings: list[Standing]) -> dict[int, list[Standing]]:
-        by_id, by_alias, by_group = (defaultdict[str, set[int]](set) for _ in range(3))
+        by_id, by_alias = defaultdict[str, set[int]](set), defaultdict[str, set[int]](set)
+        by_group = defaultdict[str, dict[str, set[int]]](lambda: defaultdict(set))
         for index, row in enumerate(self._rows):
             by_id[self._own_id(row)].add(index)
             for column in self._columns(ALIAS_COLUMNS):
                 by_alias[_plain(row[column])].add(index)
             for column in self._group_columns():
-                by_group[_plain(row[column])].add(index)
+                by_group[_as_folder(row[column])][row[column].strip()].add(index)
         matches = defaultdict(list)
         for standing in standings:
             student = standing.student
-            if student.platform == self._platform:
-                # A Moodle group's id may equal some participant's, so its name decides.
-                rows = by_group.get(_plain(student.name) or "\0") or by_id[student.id]
+            if student.platform == self._platform == "moodle":
+                # A group's id may equal some participant's, so an id counts only with its own name.
+                rows = {index for index in by_id[student.id] if self._is_named(self._rows[index], student.name)}
+                if not rows and len(groups := by_group.get(_as_folder(student.name) or "\0", {})) == 1:
+                    [rows] = groups.values()
+            elif student.platform == self._platform:
+                rows = by_id[student.id]
             else:
                 keys = student.aliases if student.platform else [student.id]
                 rows = {index for key in keys if key for index in by_alias[_plain(key)]}
@@ -92,6 +97,13 @@ class Gradebook:
             for index in rows:
                 matches[index].append(standing)
         return matches
+
+    def _is_named(self, row: list[str], folder: str) -> bool:
+        """An anonymous download is named by the identifier's own word. Older ones put the group before the name."""
+        name = row[next(iter(self._columns(("full name",))), 1)]
+        spelling = re.sub("[\udc80-\udcff]+", ".+", re.escape(_as_folder(name)))  # a sheet that is not UTF-8
+        anonymous = _as_folder(row[self._id].strip().rstrip("0123456789")) == _as_folder(folder)
+        return anonymous or bool(re.fullmatch(f"(.+-)?{spelling}", _as_folder(folder)))
 
     def _canvas_column(self, title: str | None, assignment: str) -> tuple[int, str]:
         points = next((row for _, row in self._sheet.body() if "points possible" in map(_plain, row)), None)
@@ -173,3 +185,8 @@ def _is_moodle(rows: list[list[str]]) -> bool:
 
 def _plain(text: str) -> str:
     return " ".join(unicodedata.normalize("NFC", text).casefold().replace("_", " ").split())
+
+
+def _as_folder(name: str) -> str:
+    """Moodle leaves these characters out of a download's folder names."""
+    return _plain(re.sub(r"""[&<>"`|':\\/]""", "", name))
