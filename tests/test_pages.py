@@ -3,6 +3,7 @@
 import shutil
 
 import pytest
+from eigengrade.report.marks import Marks
 from eigengrade.report.publish import publish
 from eigengrade.results import GRADED, Case, Outline, Question, Record, Result, Student
 from playwright.sync_api import expect, sync_playwright
@@ -83,7 +84,10 @@ def test_sorting_and_searching_3000_students(page, tmp_path):
         question = Question("q", number % 11, 10, [Case("case", True, 10, False)])
         return Record(Student(f"s{number}"), Result(GRADED, "", question.score, [question]), "")
 
-    publish(tmp_path, tmp_path / "history", Outline("big", {"q": 10}, 10, "visible"), map(record, range(3000)), "")
+    outline = Outline("big", {"q": 10}, 10, "visible")
+    publish(
+        tmp_path, tmp_path / "history", outline, map(record, range(3000)), Marks(tmp_path, outline.markable, []), ""
+    )
     page.goto((tmp_path / "index.html").as_uri())
     rows = page.locator("#students tbody tr")
     expect(rows).to_have_count(200)

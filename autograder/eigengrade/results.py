@@ -96,6 +96,11 @@ class Outline(Struct):
     test_code: dict[str, list[str]] = {}  # for staff only: the source of each question's cases, in order
 
     @property
+    def markable(self) -> dict[str, float]:
+        """What marks.csv may give a mark for, with the most that it may give."""
+        return {question.name: question.points for question in self.written}
+
+    @property
     def columns(self) -> list[str]:
         return list(dict.fromkeys([*self.questions, *(question.name for question in self.written)]))
 

@@ -58,16 +58,15 @@ def grade_class(job: Job, progress: Callable[[int, int], None] = lambda done, to
             if not uploads:
                 raise UserError(f"There are no submissions in {job.submissions}.")
             with open_folder(job.out, outline.name) as folder:
-                Marks(job.out, outline.written)  # a bad mark should stop us before the grading, not after
+                ids = folder.ids() | {upload.student.id for upload in uploads}
+                Marks(job.out, outline.markable, ids)  # a bad mark should stop us before the grading, not after
                 version = _version(job)
                 count = _grade(grader, uploads, folder, version, job.jobs, lambda done: progress(done, len(uploads)))
-                standings, changes = publish(
-                    job.out, folder.state / "history.json", outline, folder.records(), version[:16]
-                )
+                marks, history = Marks(job.out, outline.markable, ids), folder.state / "history.json"
+                standings, changes = publish(job.out, history, outline, folder.records(), marks, version[:16])
                 filled = gradebook.fill(standings, job.out / "gradebook.csv") if gradebook else None
-        return Outcome(
-            outline, standings, count, changes, filled, grader.autograder.warnings + _unpassed(standings, outline)
-        )
+        warnings = grader.autograder.warnings + _unpassed(standings, outline) + marks.unused
+        return Outcome(outline, standings, count, changes, filled, warnings)
 
 
 def _grade(

@@ -36,8 +36,10 @@ class GradingFolder:
 
     def records(self) -> Iterator[Record]:
         """Everyone ever graded into this folder, by id, one at a time."""
-        ids = sorted(path.stem for path in (self.state / "records").glob("*.json"))
-        return filter(None, map(self.load, ids))
+        return filter(None, map(self.load, sorted(self.ids())))
+
+    def ids(self) -> set[str]:
+        return {path.stem for path in (self.state / "records").glob("*.json")}
 
     def _record(self, student_id: str) -> Path:
         return self.state / "records" / f"{student_id}.json"

@@ -16,10 +16,10 @@ from eigengrade.results import GRADED, Outline, Record
 
 
 def publish(
-    out: Path, history_path: Path, outline: Outline, records: Iterable[Record], version: str
+    out: Path, history_path: Path, outline: Outline, records: Iterable[Record], marks: Marks, version: str
 ) -> tuple[list[Standing], list[Change]]:
     """Returns where everyone stands, and the scores that changed since the last report."""
-    marks, standings, scores = Marks(out, outline.written), [], {}
+    standings, scores = [], {}
     for record in records:
         student, result = record.student.id, record.result
         standings.append(standing := standing_of(record, outline, marks, not record.fingerprint.startswith(version)))

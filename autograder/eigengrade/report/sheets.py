@@ -12,6 +12,7 @@ from eigengrade import files
 from eigengrade.errors import UserError
 
 BOM = "\ufeff"
+OPEN_QUOTE = "a cell starts with a quotation mark and does not end with it. Remove the mark, or use a spreadsheet."
 FORMULA = re.compile(r"\s*[=+@-]|[\t\r]")
 
 
@@ -52,11 +53,22 @@ def read_sheet(path: Path, is_header: Callable[[list[list[str]]], bool], expecte
                 is_header([[cell.strip() for cell in row] for row in rows[index : index + 20] if row] or [[]])
                 and rows[index]
             ):
+                _check_quotes(path, text, delimiter)
                 sheet = Sheet(rows, index, delimiter, newline, BOM * text.startswith(BOM))
                 for _, row in sheet.body():
                     row += [""] * (len(rows[index]) - len(row))
                 return sheet
     raise UserError(f"{path} is not {expected}.")
+
+
+def _check_quotes(path: Path, text: str, delimiter: str) -> None:
+    """A quote that is never closed takes the rows below it into its own cell."""
+    number = 1
+    try:
+        for _ in csv.reader(io.StringIO(text.removeprefix(BOM), newline=""), delimiter=delimiter, strict=True):
+            number += 1
+    except csv.Error:
+        raise UserError(f"{path}, row {number}: {OPEN_QUOTE}") from None
 
 
 def write_table(path: Path, rows: Iterable[Iterable[object]]) -> None:

@@ -48,7 +48,7 @@ def standing_of(record: Record, outline: Outline, marks: Marks, stale: bool) -> 
         WrittenAnswer(
             question,
             text := texts.get(question.name, ""),
-            marks.get(record.student, question, text),
+            marks.get(record.student, question.name, text),
             question.name in drawn,
         )
         for question in (outline.written if result.status == GRADED else [])
