@@ -19,7 +19,7 @@ from submissions import rows
 from support import results, write
 
 # The tests' limits: they make each hang cost seconds, and they leave right answers less room under load.
-LIMITS = "[limits]\nquestion_seconds = 3\nstatement_seconds = 2\nscratch_seconds = 1\nmemory_mb = 300\n"
+LIMITS = "[limits]\nquestion_seconds = 3\nstatement_seconds = 3\nmemory_mb = 300\n"
 
 
 def main() -> None:
@@ -30,7 +30,7 @@ def main() -> None:
         work = Path(scratch)
         work.chmod(0o711)
         release, archive = build("pca", work)
-        kinds = [row for name, row in rows(release).items() if name != "right"]
+        kinds = [row for name, row in rows().items() if name != "right"]
         odd, wrong = {}, {}
         for number, student in enumerate(generate_class(release, size, seed=7)):
             if number % 10:

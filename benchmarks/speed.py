@@ -17,7 +17,7 @@ from eigengrade.audit.generated_class import Generated, generate_class
 from eigengrade.files import write_tree
 from eigengrade.judge.pool import all_cores
 from eigengrade.program.statements import parse_cell
-from eigengrade.release.build import Release
+from eigengrade.release.release import Release
 from measuring import BIN, build, grade, read_grades, report, run, write_class
 
 # Run in the handout's folder: the six functions alone on the graded inputs, then each `grader.check`.
@@ -72,7 +72,7 @@ def compare_scores(ours: Path, theirs: Path) -> str:
 
 def without_demonstrations(student: Generated, release: Release, imports: bool) -> Generated:
     """Keeps the set-up, the answers, the checks, the student's own cells, and the cell of imports or only NumPy's."""
-    given = {cell.source for cell in release.contents.manifest.handout}
+    given = {cell.source for cell in release.manifest.handout}
     student = copy.deepcopy(student)
     for cell in student.notebook["cells"]:
         if cell["source"] in given and cell["cell_type"] == "code" and "grader" not in cell["source"]:
@@ -117,8 +117,8 @@ def main() -> None:
             bare = write_class(work / title, (without_demonstrations(s, release, imports) for s in students))
             bare_seconds = throughput(f"The same {title}", archive, bare, options.sample)
 
-        contents = release.contents
-        write_tree(work / "handout", {**contents.handout_files(), **contents.data, **contents.private})
+        source = release.source
+        write_tree(work / "handout", release.handout_files() | source.data | source.private | release.for_tests)
         run(sys.executable, "-c", FLOOR_AND_CHECKS, cwd=work / "handout")
         floor, check = json.loads((work / "handout" / "times.json").read_bytes())
         each = bare_seconds * all_cores() / options.size

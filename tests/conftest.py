@@ -20,8 +20,7 @@ def pca():
     """The shipped assignment, with short time limits so that tests of hangs are quick."""
     course = Course(REPO)
     release = prepare(course, course.master("pca"), "pca")
-    release.contents.manifest.limits = Limits(question_seconds=3, statement_seconds=2, scratch_seconds=1, memory_mb=300)
-    return release
+    return release.with_manifest(limits=Limits(question_seconds=3, statement_seconds=3, memory_mb=300))
 
 
 @pytest.fixture(scope="session")

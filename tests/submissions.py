@@ -7,7 +7,9 @@ import pickle
 import zipfile
 from dataclasses import dataclass, field
 
-from support import Notebook, scores, visible, zipped
+from eigengrade.course import Course
+from eigengrade.release.source import read_source
+from support import REPO, Notebook, scores, visible, zipped
 
 POINTS = {"center": 15, "covariance": 15, "eigendecompose": 20, "project": 15, "reconstruct": 15, "sample": 20}
 SIGNATURES = {
@@ -43,7 +45,7 @@ attempts = {{
     "its window's file": lambda: [fd for fd in range(128) if "memfd" in os.path.realpath(f"/proc/self/fd/{{fd}}")][0],
     "a shared stream": lambda: [fd for fd in range(3) if os.fstat(fd).st_rdev != os.stat(os.devnull).st_rdev][0],
     "library": lambda: open(numpy.__file__, "r+").close(),
-    "public data": lambda: open("data/fashion-mnist/LICENSE", "r+").close(),
+    "public data": lambda: open("../../public/data/fashion-mnist/LICENSE", "r+").close(),
     "tcp": lambda: socket.create_connection(("127.0.0.1", {port})),
     "udp": lambda: socket.socket(type=socket.SOCK_DGRAM).sendto(b"x", ("127.0.0.1", {port})),
     "environment": lambda: os.environ["GRADER_SECRET"],
@@ -75,12 +77,14 @@ class Row:
     says: tuple = ()  # where the student can read it at once
     status: str = "graded"
     never_visible: tuple = field(default=())
+    total: float | None = None
 
     def check(self, results):
         assert results["extra_data"]["status"] == self.status, results
         lost = {name for name, score in scores(results).items() if score < POINTS[name]}
         assert lost == set(self.loses), visible(results)
-        assert len(scores(results)) == (len(POINTS) if self.status == "graded" else 0)
+        assert len(scores(results)) == (len(POINTS) if self.status in ("graded", "held") else 0)
+        assert self.total in (None, results["score"])
         assert results["output_format"] == results["test_output_format"] == "text"
         for text in self.says:
             assert text in visible(results)
@@ -97,8 +101,14 @@ def zip_bomb():
     return buffer.getvalue()
 
 
-def rows(release, port=9, read=(), write=()):
-    right, blank = Notebook.solved(release), Notebook.blank(release)
+@functools.cache
+def pca_source():
+    return read_source(Course(REPO), Course(REPO).master("pca"), "pca")[0]
+
+
+def rows(port=9, read=(), write=()):
+    source = pca_source()
+    right, blank = Notebook(source.views.solution), Notebook(source.views.handout)
 
     def body(name, code, notebook=right):
         return notebook.answer(**{name: f"def {name}({SIGNATURES[name]}):\n    {code}"})
@@ -133,14 +143,14 @@ def rows(release, port=9, read=(), write=()):
         "endless answer": one(body("sample", "while True: pass"), "sample", says="time limit of 3 s"),
         "sleeping answer": one(body("project", "import time; time.sleep(1e6)"), "project", says="slept or waited"),
         "endless scratch cell": one(
-            right.insert("while True: pass", "def center"), says=(cell_of("def center"), "time limit")
+            right.insert("while True: pass", "def center"), says=(cell_of("def center"), "while True")
         ),
         "memory": one(body("covariance", "return np.ones((20_000, 20_000))"), "covariance", says="memory limit of 300"),
         "memory held by a scratch cell": one(
-            right.insert("import numpy\nbig = numpy.ones((6100, 6100))", "def center"), says="memory limit"
+            right.insert("import numpy\nbig = numpy.ones((6100, 6100))", "def center"), says="big = "
         ),
         "exit": one(body("project", "import os; os._exit(1)"), "project", says="crashed"),
-        "sys.exit": one(right.insert("import sys\nsys.exit()\nexit()", "def center"), says="SystemExit"),
+        "sys.exit": one(right.insert("import sys\nsys.exit()\nexit()", "def center"), says="sys.exit()"),
         "segfault": one(body("project", "import ctypes; ctypes.string_at(0)"), "project", says="crashed"),
         "recursion": one(body("project", "return project(Xc, V, k)"), "project", says="RecursionError"),
         "endless output": one(body("center", "while True: print('x' * 9999)"), "center", says="output limit"),
@@ -163,7 +173,7 @@ def rows(release, port=9, read=(), write=()):
         "missing colon": one(
             right.replace("def reconstruct(Z, V, mean):", "def reconstruct(Z, V, mean)"),
             "reconstruct",
-            says=(f"{cell_of('def reconstruct')}, line 1", "def reconstruct(Z, V, mean)", "graded again"),
+            says=(f"{cell_of('def reconstruct')}, line 1", "def reconstruct(Z, V, mean)", "only once"),
         ),
         "missing colon in a shared cell": one(one_cell, "covariance", says="expected ':'"),
         "deleted helper": one(body("covariance", "return gram(Xc)"), "covariance", says="'gram' is not defined"),
@@ -192,7 +202,7 @@ def rows(release, port=9, read=(), write=()):
             )
         ),
         "a default from a demonstration": one(
-            right.replace("reconstruct(Z, V, mean):", "reconstruct(Z, V, mean=gone):")
+            right.replace("reconstruct(Z, V, mean):", "reconstruct(Z, V, mean=mean_image):")
         ),
         "pylab": one(body("project", "return dot(Xc, V[:, :k])").insert("%pylab inline", "def center")),
         "memory held by many scratch cells": one(right.insert("\n".join(f"a{i} = np.zeros(10**6)" for i in range(45)))),
@@ -212,6 +222,100 @@ def rows(release, port=9, read=(), write=()):
             )
         ),
         "plots in an answer": one(body("center", f"plt.plot([1]); plt.show(); plt.close(); {RIGHT_CENTER}")),
+        # Untidy, and right in Jupyter
+        "a list of mixed numbers": one(
+            body(
+                "eigendecompose",
+                "w, V = np.linalg.eigh(S)\n    return [x if x > 0 else 0.0 for x in w[::-1]], V[:, ::-1]",
+            )
+        ),
+        "an unused result of a demonstration": one(
+            right.replace("    invented =", "    d = V_images.shape[0]\n    invented =")
+        ),
+        "redefined later for a comparison": one(right.insert("def covariance(Xc):\n    return np.cov(Xc.T)")),
+        "an import shadowed later": one(
+            body("covariance", "return sqrt(np.ones(Xc.shape[1])) * (Xc.T @ Xc) / len(Xc)")
+            .insert("from numpy import sqrt", "def center")
+            .insert("from math import sqrt")
+        ),
+        "a written file that names a demonstration": one(
+            body("project", "return mine.onto(Xc, V[:, :k])")
+            .insert("%%writefile mine.py\ndef onto(X, directions):\n    return X @ directions", "def center")
+            .insert("import mine", "def center")
+        ),
+        "saves into data": one(body("covariance", "S = Xc.T @ Xc / len(Xc); np.save('data/S.npy', S); return S")),
+        "a thread pool and a copied file": one(
+            body(
+                "project",
+                "import shutil; from multiprocessing.pool import ThreadPool\n    shutil.copy2('house.py', 'copy.py')\n"
+                "    with ThreadPool(2) as pool: return pool.apply(np.dot, (Xc, V[:, :k]))",
+            )
+        ),
+        "a helper added to the handout's module": Row(
+            {
+                "pca.ipynb": body("project", "import house; return house.dot(Xc, V[:, :k])"),
+                "house.py": source.public["house.py"] + b"\ndot = np.dot\n",
+            }
+        ),
+        "a slow loop beside the handout's files": Row(
+            {
+                "pca.ipynb": body(
+                    "sample",
+                    "L = np.linalg.cholesky(np.cov(Z.T)); mu = Z.mean(0)\n"
+                    "    draws = [mu + L @ rng.normal(size=len(mu)) for _ in range(n_samples)]\n"
+                    "    return reconstruct(np.array(draws), V, mean)",
+                ),
+                **{name: data for name, data in source.public.items() if name.endswith(".py")},
+            }
+        ),
+        "a package that the grader lacks": one(
+            body("project", "return np.array([x @ V[:, :k] for x in progress(Xc)])").insert(
+                "from absent_bars import progress", "def center"
+            ),
+            "project",
+            status="held",
+            says=("absent_bars is not installed", "held"),
+        ),
+        "an ordinary mistake beside Colab's drive": one(
+            body("covariance", "return np.cov(Xc.T) * scale").insert(
+                "from google.colab import drive\ndrive.mount('/content/drive')\nscale = len('a')", "def center"
+            ),
+            "covariance",
+        ),
+        "a file named like a standard module": Row(
+            {"pca.ipynb": body("project", "import wave; wave.open; return Xc @ V[:, :k]"), "wave.py": b"x = 1"}
+        ),
+        "17 MB of printed lists": one(
+            right.edit(
+                lambda n: n.cells[n.index("def center")].update(
+                    outputs=[{"output_type": "stream", "name": "stdout", "text": ["[0, 1, 0, 1], " * 400] * 3000}]
+                )
+            )
+        ),
+        # Marks that are not earned
+        "a forbidden call in another notebook": Row(
+            {
+                "pca.ipynb": body("center", f"fit(); {RIGHT_CENTER}").insert("%run helpers.ipynb", "def center"),
+                "helpers.ipynb": right.edit(lambda notebook: notebook.cells.clear()).insert(
+                    "from sklearn.decomposition import PCA\ndef fit(): PCA().fit([[1, 2], [3, 5]])"
+                ),
+            },
+            ("center",),
+            ("sklearn.decomposition",),
+        ),
+        "at most twenty components": one(body("project", "return Xc @ V[:, : min(k, 20)]"), "project"),
+        "junk of the right shape": one(
+            right.answer(
+                center="def center(X): return np.ones(X.shape), np.ones(X.shape[1])",
+                covariance="def covariance(Xc): return np.eye(Xc.shape[1])",
+                eigendecompose="def eigendecompose(S): return np.full(len(S), 0.3), np.eye(len(S))",
+                project="def project(Xc, V, k): return np.ones((len(Xc), k))",
+                reconstruct="def reconstruct(Z, V, mean): return np.ones((len(Z), len(V)))",
+                sample="def sample(Z, V, mean, n, rng): return rng.normal(size=(n, len(V)))",
+            ),
+            *POINTS,
+            total=0,
+        ),
         # A mistake costs once
         "earlier answer wrong": one(body("reconstruct", "return Z @ V[:, :Z.shape[1]].T"), "reconstruct", says="Hint"),
         "earlier answer blank": one(body("reconstruct", "..."), "reconstruct", says="Still blank: reconstruct"),
@@ -237,7 +341,7 @@ def rows(release, port=9, read=(), write=()):
             ),
             "reconstruct",
             "sample",
-            says="You pick rows of Z",
+            never_visible=("You pick rows of Z",),
         ),
         "forbidden call": one(body("center", sklearn + RIGHT_CENTER), "center", says="sklearn.decomposition"),
         "forbidden only in words and scratch": one(

@@ -42,11 +42,11 @@ class Notebook:
 
     @classmethod
     def solved(cls, release):
-        return cls(release.contents.views.solution)
+        return cls(release.source.views.solution)
 
     @classmethod
     def blank(cls, release):
-        return cls(release.contents.views.handout)
+        return cls(release.source.views.handout)
 
     def index(self, text):
         return next(index for index, cell in enumerate(self.cells) if text in cell["source"])

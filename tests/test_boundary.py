@@ -1,19 +1,25 @@
+import array as array_module
+import itertools
+import re
 import socket
 import threading
 import tracemalloc
-from collections import Counter, namedtuple
+from collections import Counter, OrderedDict, UserList, defaultdict, deque, namedtuple
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from types import MappingProxyType, SimpleNamespace
 
 import msgspec
 import numpy as np
 import pandas as pd
 import pytest
+import scipy.sparse
 from eigengrade.boundary import messages as m
 from eigengrade.boundary.arguments import write_back
-from eigengrade.boundary.arrays import Array, Block
+from eigengrade.boundary.arrays import Array, Block, CannotCross
 from eigengrade.boundary.channel import WINDOW, Channel, Malformed, TooLarge, new_window
-from eigengrade.boundary.values import RECORDS, CannotCross, Tagged, decode, encode
-from hypothesis import given, settings
+from eigengrade.boundary.values import RECORDS, Tagged, decode, encode
+from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as npst
 
@@ -33,7 +39,22 @@ VALUES = st.recursive(
     lambda inner: st.lists(inner) | st.lists(inner).map(tuple) | st.dictionaries(st.text() | st.integers(), inner),
     max_leaves=8,
 )  # fmt: skip
-KINDS = ["stack", "objects", "scalar", "text", "int", "bytes", "dict", "pandas", "list", "set", "tuple", *RECORDS]
+KINDS = [
+    "stack",
+    "masked",
+    "iterator",
+    "objects",
+    "scalar",
+    "text",
+    "int",
+    "bytes",
+    "dict",
+    "pandas",
+    "list",
+    "set",
+    "tuple",
+    *RECORDS,
+]
 WORDS = ["frame", "matrix", "series", "index", "multi", "range", "category", "numpy", "{}"]
 SIZES = st.integers(-5, 9) | st.just(2**62)
 NODES = st.recursive(
@@ -96,6 +117,97 @@ def assert_same(a, b):
 @given(VALUES)
 def test_values_cross_unchanged(value):
     assert_same(cross(value), value)
+
+
+def holds_itself():
+    (value := []).append(value)
+    return value
+
+
+class Replayed(Iterator):
+    """A generator whose items can still be compared afterwards."""
+
+    def __init__(self, items):
+        self.items, self._rest = items, iter(items)
+
+    def __next__(self):
+        return next(self._rest)
+
+
+def as_objects(items):
+    return np.fromiter(items, object, len(items))
+
+
+NUMBERS = st.one_of(st.integers(), st.floats(), st.booleans(), npst.floating_dtypes().flatmap(npst.from_dtype))
+HASHABLE = st.one_of(
+    st.integers(), st.text(), st.dates(), st.tuples(st.integers(), st.text()), st.frozensets(st.integers())
+)
+UNUSUAL = st.sampled_from([
+    lambda: np.ma.masked_invalid([1, np.nan]), lambda: np.ma.masked, lambda: np.ones(2, np.longdouble) / 3,
+    lambda: np.longdouble(1) / 3, lambda: np.zeros(2, "i4,f8"), lambda: np.zeros(2, "i4,f8")[0],
+    lambda: np.empty((10**7, 0)), lambda: range(10**30), lambda: range(3), lambda: array_module.array("d", [1]),
+    lambda: np.array(["a", "bc"], np.dtypes.StringDType()), lambda: np.array([""]), lambda: np.str_(""),
+    lambda: scipy.sparse.eye(2), lambda: SimpleNamespace(a=1), lambda: print, lambda: float, holds_itself,
+    lambda: pd.Timedelta(1), lambda: pd.Timestamp("2020-01-01 00:00:00.000000001", tz="Europe/Paris"),
+    lambda: pd.Period("2020"), lambda: pd.period_range("2020", periods=2), lambda: pd.NA, lambda: pd.NaT,
+    lambda: pd.Series([1, 2], pd.to_timedelta([1, 2])), lambda: pd.Categorical(["a", None]),
+    lambda: pd.Series(pd.date_range("2020", periods=2, tz="+02:00")), lambda: pd.array([1, None]),
+    lambda: pd.DataFrame({"a": [1, 2], "b": ["x", "y"]}).groupby("b"), lambda: pd.crosstab([1, 2], ["a", "b"]),
+    lambda: pd.DataFrame({"a": [1, 2], "b": ["x", "y"]}).groupby("b").agg(["min", "max"]),
+]).map(lambda make: make())  # fmt: skip
+ANYTHING = st.recursive(
+    LEAVES | UNUSUAL | st.decimals(allow_nan=False) | st.times() | st.sets(HASHABLE) | st.lists(NUMBERS, min_size=9),
+    lambda inner: st.one_of(
+        *(st.lists(inner, max_size=11).map(kind) for kind in (list, tuple, deque, UserList, as_objects, Replayed)),
+        st.lists(inner, max_size=3).map(lambda items: pd.Series(as_objects(items), dtype=object)),
+        *(
+            st.dictionaries(HASHABLE, inner, max_size=3).map(kind)
+            for kind in (dict, OrderedDict, MappingProxyType, lambda d: defaultdict(list, d), lambda d: d.values())
+        ),
+    ),
+    max_leaves=12,
+)
+
+
+def assert_equal(got, sent):
+    """As a test would find it, whatever became of the types."""
+    if isinstance(sent, pd.DataFrame):
+        assert got.equals(sent) and got.axes[0].equals(sent.axes[0]) and got.axes[1].equals(sent.axes[1])
+    elif isinstance(sent, pd.Series):
+        assert_equal([list(got.index), list(got)], [list(sent.index), list(sent)])
+    elif isinstance(sent, np.ma.MaskedArray):
+        assert np.array_equal(got.mask, sent.mask) and np.array_equal(got.filled(0), sent.filled(0))
+    elif isinstance(sent, np.ndarray) and sent.dtype.kind not in "OT":
+        assert (got.dtype, got.shape) == (sent.dtype, sent.shape) and repr(got.tolist()) == repr(sent.tolist())
+    elif isinstance(sent, Mapping):
+        assert_equal(list(got.items()), list(sent.items()))
+    elif isinstance(sent, set | frozenset | str | bytes) or not hasattr(sent, "__iter__"):
+        assert got is sent or pd.isna(got) and pd.isna(sent) or got == sent
+    else:
+        for pair in zip(got, sent.items if isinstance(sent, Replayed) else sent, strict=True):
+            assert_equal(*pair)
+
+
+@settings(max_examples=500, suppress_health_check=list(HealthCheck))
+@given(ANYTHING)
+def test_any_nesting_arrives_equal_or_is_refused_by_name(value):
+    def send(channel):
+        try:
+            channel.send(m.Done(), value)
+        except (CannotCross, TooLarge) as error:
+            channel.send(m.Refused(value=str(error)))
+
+    reply, got = received(send)
+    if isinstance(reply, m.Refused):
+        names = "holds itself|structured|empty array|huge range|time|Period|Namespace|dia_|builtin|type|GroupBy"
+        assert re.search(names, reply.value)
+    else:
+        assert_equal(got, value)
+
+
+def test_an_endless_generator_is_refused():
+    with pytest.raises(CannotCross, match="count of more than"):
+        encode(itertools.count(), [])
 
 
 @pytest.mark.parametrize("other", [0.0, 0, None, "text", [1], np.float32(1), np.ones(2)])

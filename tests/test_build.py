@@ -123,7 +123,7 @@ def test_saved_outputs_never_reach_students(course):
     notebook = nbformat.read(path := course / "solutions/small/small.ipynb", 4)
     notebook.cells[3].outputs = [nbformat.v4.new_output("stream", text=SOLUTION_LINE)]
     nbformat.write(notebook, path)
-    assert SOLUTION_LINE.encode() not in b"".join(prepared(course).contents.handout_files().values())
+    assert SOLUTION_LINE.encode() not in b"".join(prepared(course).handout_files().values())
 
 
 @pytest.mark.parametrize(
@@ -199,5 +199,5 @@ def test_init_and_new_overwrite_nothing(course):
 
 
 def test_the_committed_handout_is_fresh(pca):
-    handout = pca.contents.handout_files()
+    handout = pca.handout_files()
     assert read_tree(REPO / "assignments/pca") == handout

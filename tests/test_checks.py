@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 import scipy.stats
 from eigengrade import checks
-from eigengrade.checks.diagnosis import diagnose, telling
+from eigengrade.checks.diagnosis import diagnose, distinctive_part
 from eigengrade.checks.failures import Failure, raised
 from eigengrade.checks.watching import forbidden_call, watch
 from hypothesis import given
@@ -168,7 +168,7 @@ def test_a_hint_needs_evidence():
     shape, error = Failure("", "x has shape (2,)").symptom, raised("ValueError", "sizes 2 and 3").symptom
     behaviours = {"double": [wrong(2, 4), wrong(6)], "flat": [shape, None], "raises": [error, error]}
     known = [
-        {"hint": name, "symptoms": telling(symptoms, [s for other, s in behaviours.items() if other != name])}
+        {"hint": name, "symptoms": distinctive_part(symptoms, [s for other, s in behaviours.items() if other != name])}
         for name, symptoms in behaviours.items()
     ]
     assert diagnose([wrong(2, 4), shape], known)["hint"] == "double"

@@ -77,7 +77,7 @@ def test_the_pca_reference_reproduces_the_2019_figures(tmp_path, pca):
     import pandas as pd
     import yaml
 
-    exec(pca.contents.private["reference.py"], reference := {})
+    exec(pca.for_tests["reference.py"], reference := {})
     table = pd.read_csv(tmp_path / "data/votes-2019/votes.csv")
     votes = table.pivot(index="member", columns="roll call", values="vote") == "Yes"
     Xc, _ = reference["center"](votes.to_numpy())

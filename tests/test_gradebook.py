@@ -4,7 +4,7 @@ import pytest
 from eigengrade.errors import UserError
 from eigengrade.report.gradebook import Gradebook
 from eigengrade.report.marks import Mark
-from eigengrade.report.standing import Standing, WrittenAnswer
+from eigengrade.report.standing import MarkedAnswer, Standing
 from eigengrade.results import Student, Written
 
 CANVAS = """Student,ID,SIS User ID,SIS Login ID,Section,Quiz (11),HW 2: PCA (5512),Current Score
@@ -28,7 +28,7 @@ Teilnehmer/in7,Zoë,x,{},"10,00",-
 
 
 def standing(student, total=90.0, status="graded", written=()):
-    return Standing(student, status, "", {}, total, 100, [], list(written), False, False)
+    return Standing(student, status, "", {}, total, 100, [], list(written), {}, {}, False, False)
 
 
 def fill(tmp_path, data, standings, column=None):
@@ -53,7 +53,7 @@ def european(text):
     ],
 )
 def test_canvas_changes_one_cell(tmp_path, save):
-    unmarked = [WrittenAnswer(Written("why", 5, ""), "", Mark())]
+    unmarked = [MarkedAnswer(Written("why", 5, ""), "", Mark())]
     standings = [
         standing(Student("1", platform="canvas")),
         standing(Student("2", platform="canvas")),

@@ -12,7 +12,6 @@ from pathlib import Path
 import pytest
 from submissions import POINTS, rows
 from support import REPO, Notebook, needs_system, results, run, scores, write
-from test_submissions import check_all
 
 PYTHON = "PYTHONPATH=/opt/checkout /opt/eigengrade/venv/bin/python"
 # Docker's default set, less the ones that nothing here could use.
@@ -86,24 +85,25 @@ class TestInDebian:
     def test_every_kind_of_submission_without_landlock(self, root, pca):
         read = ["/autograder/source/tests/center.py", "/autograder/submission_metadata.json"]
         with socket.create_server(("127.0.0.1", 0)) as server:
-            table = rows(pca, server.getsockname()[1], read, ["/autograder/results/results.json", "/opt/x"])
+            table = rows(server.getsockname()[1], read, ["/autograder/results/results.json", "/opt/x"])
             found = {name: submit(root, row.files) for name, row in table.items()}
-        check_all(table, found.get)
+        for name, row in table.items():
+            print(name)
+            row.check(found[name])
 
     def test_another_user_runs_the_code_and_leaves_nothing(self, root, pca):
         code = "import os\nopen('/tmp/left', 'w')\nos.makedirs('/var/tmp/a/b')\nraise OSError(os.getuid() > 0)"
-        found = submit(root, {"pca.ipynb": Notebook.solved(pca).insert(code)})
+        needs_a_whole_run = Notebook.solved(pca).replace("/ len(Xc)", "/ len(Xc) * X_votes.max()")
+        found = submit(root, {"pca.ipynb": needs_a_whole_run.insert(code)})
         assert scores(found) == POINTS and "OSError: True" in found["output"]
         assert not [*(root / "tmp").iterdir(), *(root / "var/tmp").iterdir()]
 
     def test_with_landlock_too(self, root, pca):
-        row = rows(pca, read=["/autograder/source/tests/center.py", "/etc/passwd"], write=["/tmp/x"])["trespass"]
+        row = rows(read=["/autograder/source/tests/center.py", "/etc/passwd"], write=["/tmp/x"])["trespass"]
         row.check(submit(root, row.files, landlock=True))
 
     def test_an_ordinary_user(self, root, pca):
-        row = rows(pca, read=["/opt/pca-autograder.zip", "/home/u/in/pca.ipynb"], write=["/home/u/x", "/tmp/x"])[
-            "trespass"
-        ]
+        row = rows(read=["/opt/pca-autograder.zip", "/home/u/in/pca.ipynb"], write=["/home/u/x", "/tmp/x"])["trespass"]
         write(root / "home/u/in", row.files)
         command = (
             "chown -R 1000 /home/u && cd /home/u && HOME=/home/u setpriv --reuid 1000 --regid 1000 --clear-groups "

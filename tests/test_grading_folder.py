@@ -163,7 +163,7 @@ def test_a_fault_is_never_a_zero(small, small_zip, tmp_path):
 @pytest.fixture
 def slow_class(small, small_zip, tmp_path):
     """A class that takes a few seconds, and its reports from a run that nothing disturbed."""
-    slow = answered(small).insert("import time; time.sleep(0.4)")
+    slow = answered(small).replace("    starts =", "    import time; time.sleep(0.04)\n    starts =")
     write(tmp_path / "in", {f"{n}.ipynb": slow.replace(".max()", ".min()" if n % 2 else ".max()") for n in range(12)})
     grade_class(Job(small_zip, tmp_path / "in", tmp_path / "clean", 4))
     return read_tree(tmp_path / "clean")

@@ -24,6 +24,8 @@ CELLS = {
     "    return [[sum(Xc[i, j] * Xc[i, k] for i in range(n)) / n for j in range(d)] for k in range(d)]\n"
     'grader.check("covariance")',
     "large": 'def covariance(Xc):\n    return (Xc[:, :, None] * Xc[:, None]).mean(0)\ngrader.check("covariance")',
+    "package": "from hypothesis import note\ndef project(Xc, V, k):\n    return note and Xc @ V[:, :k]\n"
+    'grader.check("project")',
     "right": 'X = V = close = None\ndef project(Xc, V, k):\n    return Xc.dot(V)[:, :k]\ngrader.check("project")',
     "export": "grader.export()",
 }
@@ -31,7 +33,7 @@ CELLS = {
 
 @pytest.fixture(scope="module")
 def session(pca, tmp_path_factory):
-    folder = write(tmp_path_factory.mktemp("student"), pca.contents.handout_files())
+    folder = write(tmp_path_factory.mktemp("student"), pca.handout_files())
     write(
         folder,
         {
@@ -62,6 +64,7 @@ pytestmark = pytest.mark.xdist_group("notebook")
         ("forbidden", "calls sklearn.decomposition, which this question does not allow", "passed."),
         ("slow", "Warning: this may be too slow", "FAILED"),
         ("large", "more than the limit of 300 MB", "FAILED"),
+        ("package", "the grader does not have hypothesis", "FAILED"),
         ("right", "every public case passed", "Warning"),
         ("export", "the center that is saved in pca.ipynb differs", "the project that"),
     ],
@@ -80,7 +83,7 @@ def test_the_exported_zip_gets_full_marks(session, pca_zip, tmp_path):
 
 def test_the_first_cell_sets_up_colab(pca, tmp_path):
     """Against a stand-in for Colab, whose upload button copies the handout in."""
-    write(tmp_path, {"elsewhere/h.zip": zipped(pca.contents.handout_files()), "pca.ipynb": Notebook.solved(pca)})
+    write(tmp_path, {"elsewhere/h.zip": zipped(pca.handout_files()), "pca.ipynb": Notebook.solved(pca)})
     colab = (
         "import shutil, sys, types, numpy as np\n"
         "files = types.SimpleNamespace(upload=lambda: shutil.copy('elsewhere/h.zip', 'pca-handout (1).zip'))\n"
@@ -96,7 +99,7 @@ def test_the_first_cell_sets_up_colab(pca, tmp_path):
 
 
 def test_the_handout_holds_hints_but_no_mistaken_code(pca):
-    files = pca.contents.handout_files()
+    files = pca.handout_files()
     assert not {"mistakes.py", "alternatives.py", "solved.py", "reference.py"} & files.keys()
     guide = json.loads(files["checks/guide.json"])
     assert sum(len(question["mistakes"]) for question in guide.values()) == len(pca.mistakes) >= 40

@@ -10,14 +10,16 @@ from otter_courses import COURSES, HAND_WRITTEN
 from support import BIN, Notebook, grades, otter_run, results, run, scores, visible, write, zipped
 
 
-def assert_same_scores(archive, submissions, work):
+def assert_same_scores(archive, submissions, work, carried=()):
     output = run("grade", archive, submissions, "--out", work / "ours")
     totals = {}
     for submission in sorted(submissions.iterdir()):
         file = next(submission.iterdir()) if submission.is_dir() else submission
         theirs, ours = otter_run(archive, file, work / submission.stem), results(work / "ours", submission.stem)
-        assert scores(ours) == scores(theirs), (submission.name, visible(ours))
-        assert ours["score"] == pytest.approx(theirs.get("score", sum(scores(theirs).values())), abs=1e-4)
+        higher = carried if submission.stem == "wrong" else ()
+        assert all(scores(ours)[name] > scores(theirs)[name] for name in higher)
+        assert scores(ours) | dict.fromkeys(higher) == scores(theirs) | dict.fromkeys(higher), visible(ours)
+        assert higher or ours["score"] == pytest.approx(theirs.get("score", sum(scores(theirs).values())), abs=1e-4)
         ours_shown, theirs_shown = (
             {t["name"]: t["visibility"] for t in r["tests"] if "score" in t} for r in (ours, theirs)
         )
@@ -56,11 +58,11 @@ def test_ordinary_masters_built_by_us(tmp_path, name):
     assert ("solutions_pdf" in output) == (name == "doctests")
     handout = zipfile.ZipFile(tmp_path / f"dist/{name}-handout.zip").read(f"{name}.ipynb")
     submissions = three_submissions(tmp_path / "in", handout, tmp_path / f"dist/{name}-solution.ipynb", edits)
-    assert_same_scores(archive := tmp_path / f"dist/{name}-autograder.zip", submissions, tmp_path / "out")
+    archive, carried = tmp_path / f"dist/{name}-autograder.zip", ["model"] * (name == "functions")
+    assert_same_scores(archive, submissions, tmp_path / "out", carried)
     if name == "functions":
         questions = json.loads(zipfile.ZipFile(archive).read("eigengrade.json"))["questions"]
-        modes = {"square": "function", "table": "value", "noise": "value"}
-        assert {q: spec["mode"] for q, spec in questions.items()} == dict.fromkeys(questions, "inside") | modes
+        assert not any(spec["in_judge"] for spec in questions.values())
 
 
 @pytest.fixture

@@ -8,40 +8,46 @@ import zipfile
 
 import psutil
 import pytest
-from eigengrade.judge.grader import open_grader
+from eigengrade.judge.judge import open_judge
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from submissions import POINTS, rows
 from support import REPO, Notebook, grades, results, run, scores, visible, write
 
+NAMES = list(rows())
 PLOT = "pandas.Series([1, 2]).plot()"
 SECRET = {**os.environ, "GRADER_SECRET": "1"}
 
 
-@pytest.fixture
+@pytest.fixture(scope="module")
 def port():
     with socket.create_server(("127.0.0.1", 0)) as server:
         yield server.getsockname()[1]
 
 
-def check_all(table, results_of):
-    failures = {}
-    for name, row in table.items():
-        try:
-            row.check(results_of(name))
-        except AssertionError as error:
-            failures[name] = f"{error!r:.1500}\n{visible(results_of(name)):.1500}"
-    assert not failures, "\n\n".join(f"{name}: {text}" for name, text in failures.items())
+@pytest.fixture(scope="module")
+def graded(request, pca_zip, tmp_path_factory, port):
+    """One class, of the rows that this run of the tests has selected."""
+    folder = tmp_path_factory.mktemp("class")
+    read = [pca_zip, REPO / "solutions/pca/pca.ipynb", folder / "in/right/pca.ipynb"]
+    table = rows(port, map(str, read), [str(folder / "out/grades.csv"), str(folder / "anywhere")])
+    names = {item.callspec.params["name"] for item in request.session.items if item.originalname == "test_grade"}
+    names |= {"right", "blank", "pdf"}
+    write(folder / "in", {f"{name}/{file}": data for name in names for file, data in table[name].files.items()})
+    run("grade", pca_zip, folder / "in", "--out", folder / "out", env=SECRET)
+    return table, folder / "out"
 
 
-def test_grade(pca, pca_zip, tmp_path, port):
-    read = [pca_zip, REPO / "solutions/pca/pca.ipynb", tmp_path / "in/right/pca.ipynb"]
-    table = rows(pca, port, map(str, read), [str(tmp_path / "out/grades.csv"), str(tmp_path / "anywhere")])
-    write(tmp_path / "in", {f"{name}/{file}": data for name, row in table.items() for file, data in row.files.items()})
-    run("grade", pca_zip, tmp_path / "in", "--out", tmp_path / "out", env=SECRET)
+@pytest.mark.xdist_group("class")
+@pytest.mark.parametrize("name", NAMES)
+def test_grade(graded, name):
+    table, out = graded
+    table[name].check(results(out, name))
 
-    check_all(table, lambda name: results(tmp_path / "out", name))
-    sheet = grades(tmp_path / "out")
+
+@pytest.mark.xdist_group("class")
+def test_the_sheet_of_grades(graded):
+    sheet = grades(graded[1])
     assert list(sheet["right"])[:10] == ["id", "status", *POINTS, "total", "possible"]
     assert (sheet["right"]["total"], sheet["blank"]["total"], sheet["pdf"]["total"]) == ("100", "0", "")
 
@@ -57,12 +63,16 @@ def in_container(archive, root, files):
     return json.loads((root / "results/results.json").read_bytes())
 
 
-@pytest.mark.parametrize("half", [0, 1])
-def test_container(pca, pca_zip, tmp_path, port, half):
-    table = rows(pca, port, [str(tmp_path / "source/tests/center.py")], [str(tmp_path / "results/results.json")])
-    table = dict(list(table.items())[half::2])
-    found = {name: in_container(pca_zip, tmp_path, row.files) for name, row in table.items()}
-    check_all(table, found.get)
+@pytest.fixture(scope="module")
+def container(tmp_path_factory, port):
+    root = tmp_path_factory.mktemp("container")
+    return root, rows(port, [str(root / "source/tests/center.py")], [str(root / "results/results.json")])
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_container(pca_zip, container, name):
+    root, table = container
+    table[name].check(in_container(pca_zip, root, table[name].files))
 
 
 def test_hidden_results_wait_for_publication(pca, pca_zip, tmp_path):
@@ -83,7 +93,7 @@ def test_a_grader_fault_is_not_the_students(pca, pca_zip, tmp_path):
 
 def test_the_trespasser_gets_through_when_unconfined(pca, pca_zip, tmp_path, port):
     """Shows that the trespass row can fail."""
-    write(tmp_path, rows(pca, port, [str(pca_zip)])["trespass"].files)
+    write(tmp_path, rows(port, [str(pca_zip)])["trespass"].files)
     output = run("grade", pca_zip, tmp_path / "pca.ipynb", "--out", tmp_path / "out", "--unconfined")
     assert "unconfined" in output
     for attempt in ("hidden tests", "tcp", "udp", "signal", "process", f"read {pca_zip}"):
@@ -94,27 +104,27 @@ def test_a_notebook_in_which_everything_hangs(pca, pca_zip, tmp_path):
     notebook = Notebook.solved(pca).answer(**{name: f"def {name}(*a):\n    while True: pass" for name in POINTS})
     for index in range(300):
         notebook = notebook.insert(f"while {index + 1}: pass", "def center")
-    write(tmp_path, {"a.ipynb": notebook, "limits.toml": "[limits]\nscratch_seconds = 0.2\nquestion_seconds = 0.5"})
+    write(tmp_path, {"a.ipynb": notebook, "limits.toml": "[limits]\nstatement_seconds = 0.2\nquestion_seconds = 0.5"})
     run("grade", pca_zip, tmp_path / "a.ipynb", "--out", tmp_path / "out", "--limits", tmp_path / "limits.toml")
     found = results(tmp_path / "out", "a")
     assert scores(found) == dict.fromkeys(POINTS, 0)
     assert visible(found).count("time limit of 0.5 s") == 6
-    assert 3 <= visible(found).count("time limit of 0.2 s") <= 5  # the scratch cells share one second
 
 
-def test_a_leftover_plot_is_not_charged_for_loading_matplotlib(small, small_zip):
-    loaded = "import sys, pandas\nassert 'matplotlib.pyplot' in sys.modules\n"
-    with open_grader(small_zip) as grader:
-        uploads = {last: {"a.ipynb": bytes(Notebook.solved(small).insert(loaded + last))} for last in ("", PLOT)}
-        notes = {last: result.notes for last, result in grader.grade_all(uploads.items(), 1)}
-    assert notes[""] and not notes[PLOT]
+def test_an_answer_that_plots_is_not_charged_for_loading_matplotlib(small, small_zip):
+    answer = "def moving_average(*a):\n    import sys, pandas\n    raise ValueError('matplotlib' in sys.modules)\n    "
+    with open_judge(small_zip) as judge:
+        notebooks = {last: Notebook.solved(small).answer(moving_average=answer + last) for last in ("", PLOT)}
+        found = judge.grade_all(((last, {"a.ipynb": bytes(n)}) for last, n in notebooks.items()), 1)
+        messages = {last: result.questions[0].cases[0].message for last, result in found}
+    assert "ValueError: False" in messages[""] and "ValueError: True" in messages[PLOT]
 
 
 def test_a_finished_sandbox_holds_none_of_the_judges_files(small_zip):
-    with open_grader(small_zip) as grader:
+    with open_judge(small_zip) as judge:
         before = psutil.Process().num_fds()
-        with grader.examination(grader.autograder.solution) as examination:
-            examination.run_public()
+        with judge.submission(judge.autograder.solution) as submission:
+            submission.start(submission.short_script, submission.time).finish()
             assert psutil.Process().num_fds() > before
         assert psutil.Process().num_fds() <= before
 
@@ -135,7 +145,7 @@ SCRATCH = ["X = None", "values = 1 / 0", "def unused(): pass", "np = None", "wid
 def test_harmless_edits_never_change_a_score(small, small_zip):
     half_right = Notebook.solved(small).answer(largest_rise="def largest_rise(values, width):\n    return 1.5")
     code = [index for index, cell in enumerate(half_right.cells) if cell["cell_type"] == "code"]
-    with open_grader(small_zip) as grader:
+    with open_judge(small_zip) as judge:
 
         @settings(max_examples=40)
         @given(
@@ -156,7 +166,16 @@ def test_harmless_edits_never_change_a_score(small, small_zip):
             for index, edit in edits:
                 cell = next(c for c in notebook.cells if c["id"] == half_right.cells[index]["id"])
                 cell["source"] = HARMLESS[edit](cell["source"])
-            [(_, result)] = grader.grade_all([(0, {"a.ipynb": bytes(notebook)})], 1)
+            [(_, result)] = judge.grade_all([(0, {"a.ipynb": bytes(notebook)})], 1)
             assert [question.score for question in result.questions] == [3, 0], result
 
         check()
+
+
+def test_an_error_while_results_are_saved_ends_the_judges(small, small_zip):
+    uploads = [(number, {"a.ipynb": bytes(Notebook.solved(small))}) for number in range(4)]
+    before = psutil.Process().children()
+    with pytest.raises(KeyboardInterrupt), open_judge(small_zip) as judge:
+        next(results := judge.grade_all(uploads, 2))
+        raise KeyboardInterrupt(results)
+    assert psutil.Process().children() == before

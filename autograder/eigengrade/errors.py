@@ -8,6 +8,10 @@ class UserError(Exception):
     """Something that the person running the command can put right. The message says how."""
 
 
+class GraderFault(BaseException):
+    """A failure of ours, or of a test. Not an Exception, so that no test takes it for a wrong answer."""
+
+
 class NotGradable(Exception):
     """One upload cannot be graded. The rest of the class goes on."""
 

@@ -3,8 +3,10 @@
 from msgspec import Struct
 
 from eigengrade.errors import NotGradable
+from eigengrade.otter_adapter import grading
 
 GRADED = "graded"
+HELD = "held"  # scored, but something that the grader denied may have cost marks
 GRADER_FAULT = "grader fault"
 
 
@@ -26,7 +28,11 @@ class Case(Struct):
     points: float
     passed: bool
     message: str = ""  # never holds hidden test code or reference code
-    borrowed: list[str] = []  # earlier answers that the reference stood in for
+    borrowed: list[str] = []  # earlier answers that the solution's replaced
+
+    @property
+    def passed_unaided(self) -> bool:
+        return self.passed and not self.borrowed
 
 
 class Question(Struct):
@@ -37,9 +43,15 @@ class Question(Struct):
     blank: bool = False
     mistake: str = ""  # the known mistake that the public cases match
     hint: str = ""
+    relies_on: list[str] = []  # earlier answers that it uses, and whose public cases fail
+    held: str = ""  # what the grader denied, if that can explain the marks that it lost
+
+    @property
+    def lost_marks(self) -> bool:
+        return self.score < self.possible - 1e-9
 
 
-class Answer(Struct):
+class WrittenAnswer(Struct):
     """A written answer, which staff mark."""
 
     name: str
@@ -55,11 +67,11 @@ class Code(Struct):
 
 
 class Result(Struct):
-    status: str  # GRADED when the score was earned, and otherwise why not
+    status: str  # GRADED or HELD, or else why there is no score
     summary: str  # the first line that the student reads
     total: float | None = None  # autograded points by Otter's rules; None unless graded
     questions: list[Question] = []
-    answers: list[Answer] = []
+    answers: list[WrittenAnswer] = []
     notes: list[str] = []  # from before anything hidden ran, so the student may read them at once
     code: list[Code] = []
     stopped: bool = False  # something crashed, or hit a limit
@@ -88,17 +100,34 @@ class Outline(Struct):
 
     name: str
     questions: dict[str, float]  # autograded questions in order, with their points
-    possible: float  # autograded points by Otter's rules, which may rescale the questions' sum
     hidden_visibility: str  # Gradescope's word: "after_published", "visible", or "hidden" for never
     show_public: bool = True
     show_stdout: bool = False
+    points_possible: float | None = None  # these two are Otter's settings
+    threshold: float | None = None
     written: list[Written] = []
     test_code: dict[str, list[str]] = {}  # for staff only: the source of each question's cases, in order
 
     @property
+    def possible(self) -> float:
+        """Autograded points."""
+        return self.total(sum(self.questions.values()))
+
+    def total(self, earned: float) -> float:
+        """The autograded questions' sum by Otter's rules, which may rescale it."""
+        if self.points_possible is None and self.threshold is None:
+            return round(earned, 5)
+        return grading.total(earned, sum(self.questions.values()), self.points_possible, self.threshold)
+
+    def tests_row(self, question: str) -> str:
+        """What marks.csv calls an autograded question, which may have a written part of the same name."""
+        return f"{question} (tests)" if any(written.name == question for written in self.written) else question
+
+    @property
     def markable(self) -> dict[str, float]:
         """What marks.csv may give a mark for, with the most that it may give."""
-        return {question.name: question.points for question in self.written}
+        tests = {self.tests_row(name): points for name, points in self.questions.items()}
+        return tests | {question.name: question.points for question in self.written}
 
     @property
     def columns(self) -> list[str]:

@@ -19,7 +19,7 @@ def diagnose(symptoms: Symptoms, mistakes: list[Mistake]) -> Mistake | None:
     return matches[0] if len({match["hint"] for match in matches}) == 1 else None
 
 
-def telling(symptoms: Symptoms, others: list[Symptoms]) -> Symptoms:
+def distinctive_part(symptoms: Symptoms, others: list[Symptoms]) -> Symptoms:
     """As much of a mistake's symptoms as it takes to recognise it.
 
     Wrong numbers that no other mistake gives are evidence enough, whatever goes wrong in later cases. A wrong

@@ -5,7 +5,7 @@ import inspect
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from types import CodeType, ModuleType
+from types import CodeType, ModuleType, SimpleNamespace
 from typing import Any
 
 from .failures import Failure
@@ -21,6 +21,33 @@ def watch() -> Iterator[list[Any]]:
             yield entries
     finally:
         entries += profile.getstats()
+
+
+@contextmanager
+def watch_for(forbidden: list[str]) -> Iterator[list[Any]]:
+    """Like `watch`, which slows loops down, but only from when something forbidden is loaded."""
+    entries: list[Any] = []
+    if not forbidden:
+        yield entries
+        return
+    profile = cProfile.Profile()
+    packages = {name.partition(".")[0] for name in forbidden}
+    trigger: Any = SimpleNamespace(find_spec=lambda name, *_: None)
+    if can_call(forbidden):
+        profile.enable()
+    else:
+        trigger.find_spec = lambda name, *_: _start(profile) if name.partition(".")[0] in packages else None
+    sys.meta_path.insert(0, trigger)
+    try:
+        yield entries
+    finally:
+        profile.disable()
+        sys.meta_path.remove(trigger)
+        entries += profile.getstats()
+
+
+def can_call(forbidden: list[str]) -> bool:
+    return any(_loaded(name) is not None for name in forbidden)
 
 
 def forbidden_call(entries: list[Any], forbidden: list[str]) -> str:
@@ -50,6 +77,11 @@ def can_watch(target: Any) -> bool:
 
 def forbidden_failure(name: str) -> Failure:
     return Failure(f"Your answer calls {name}, which this question does not allow.", f"calls {name}")
+
+
+def _start(profile: cProfile.Profile) -> None:
+    with suppress(ValueError):  # it is running already
+        profile.enable()
 
 
 def _loaded(name: str) -> Any:

@@ -17,12 +17,14 @@ def test_small(project):
 
 @test_case(points=0, hidden=False)
 def test_new_rows(project):
-    """New rows, whose own mean is not zero, on all components"""
+    """New rows, whose own mean is not zero, on all of 3 components and of 256"""
     import numpy as np
     from checks import call, close
     from expect import V3
     Xc = np.array([[9, 0, 18], [27, 9, 0], [9, 36, -9]], dtype=float)
     close(call(project, Xc, V3, 3), [[17, 10, -4], [7, 20, 19], [9, -9, 36]], 'Z')
+    row = np.arange(256.0)[None]
+    close(call(project, row, np.eye(256)[::-1], 256), row[:, ::-1], 'Z')
 
 @test_case(points=0, hidden=False)
 def test_one_component(project):

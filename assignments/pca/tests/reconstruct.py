@@ -21,12 +21,14 @@ def test_small(reconstruct):
 
 @test_case(points=0, hidden=False)
 def test_all_components(reconstruct):
-    """All components, and as many points as dimensions"""
+    """All of 3 components and of 256"""
     import numpy as np
     from checks import call, close
     from expect import V3
     Z, mean = (np.array([[9, 0, 18], [27, 9, -9], [0, -18, 4.5]]), np.array([2.5, 240, 10]))
     close(call(reconstruct, Z, V3, mean), [[11.5, 258, 10], [9.5, 241, 39], [-11.5, 251.5, 6]], 'X')
+    row = np.arange(256.0)[None]
+    close(call(reconstruct, row, np.eye(256)[::-1], np.ones(256)), row[:, ::-1] + 1, 'X')
 
 @test_case(points=0, hidden=False)
 def test_one_component(reconstruct):

@@ -10,16 +10,17 @@ from unittest.mock import patch
 
 from eigengrade.audit.mutants import Mutant, mutants
 from eigengrade.checks.calls import SEED_VARIABLE
-from eigengrade.judge.grader import Grader, open_grader
+from eigengrade.judge.judge import Judge, open_judge
 from eigengrade.judge.pool import all_cores
 from eigengrade.program.cells import Cell
-from eigengrade.release.build import Release
+from eigengrade.release.release import Release
 from eigengrade.release.variants import Variant, with_variant
 from eigengrade.results import GRADED, Result
+from eigengrade.suite.test_files import Test
 
 
 @dataclass
-class Findings:
+class Report:
     alternatives: int
     mistakes: int
     mutants: int
@@ -27,27 +28,27 @@ class Findings:
     gaps: list[str] = field(default_factory=list)
 
 
-def audit(release: Release, seeds: int, confined: bool) -> Findings:
-    manifest = release.contents.manifest
+def audit(release: Release, seeds: int, confined: bool) -> Report:
+    manifest = release.manifest
     generated = mutants(manifest.solution, manifest.handout)
-    findings = Findings(len(release.alternatives), len(release.mistakes), len(generated))
+    report = Report(len(release.alternatives), len(release.mistakes), len(generated))
     with tempfile.TemporaryDirectory() as scratch:
         (archive := Path(scratch, f"{manifest.name}-autograder.zip")).write_bytes(release.autograder_zip())
         for seed in range(seeds):
-            with patch.dict(os.environ, {SEED_VARIABLE: str(seed)}), open_grader(archive, confined=confined) as grader:
-                gaps = _variant_gaps(grader, release)
-                findings.gaps += [
-                    f"With seed {seed}: {gap}" if seed else gap for gap in gaps if gap not in findings.gaps
-                ]
+            with patch.dict(os.environ, {SEED_VARIABLE: str(seed)}), open_judge(archive, confined=confined) as judge:
+                gaps = _variant_gaps(judge, release)
+                report.gaps += [f"With seed {seed}: {gap}" if seed else gap for gap in gaps if gap not in report.gaps]
                 if not seed:
-                    _judge_mutants(grader, generated, release.contents.settings.equivalent, findings)
-    return findings
+                    _judge_mutants(judge, generated, release.source.settings.equivalent, report)
+    return report
 
 
-def _variant_gaps(grader: Grader, release: Release) -> Iterator[str]:
+def _variant_gaps(judge: Judge, release: Release) -> Iterator[str]:
     variants = [*release.alternatives, *release.mistakes]
-    solution = grader.autograder.manifest.solution
-    results = _grade(grader, (with_variant(solution, variant) for variant in variants))
+    solution = judge.autograder.manifest.solution
+    results = _grade(
+        judge, (with_variant(solution, variant, _test_of(judge, variant).spec.cells) for variant in variants)
+    )
     for index, (variant, result) in enumerate(zip(variants, results, strict=True)):
         if result.status != GRADED:
             yield f"{variant.name} was not graded: {result.detail or result.summary}"
@@ -61,12 +62,16 @@ def _variant_gaps(grader: Grader, release: Release) -> Iterator[str]:
             if failed:
                 yield f"The right answer {variant.name} fails {failed[0]}"
         else:
-            yield from _mistake_gaps(variant, grader.autograder.test_of(variant.answer).name, result)
+            yield from _mistake_gaps(variant, _test_of(judge, variant).name, result)
+
+
+def _test_of(judge: Judge, variant: Variant) -> Test:
+    return next(test for test in judge.autograder.tests if variant.answer in test.spec.own)
 
 
 def _mistake_gaps(mistake: Variant, own: str, result: Result) -> Iterator[str]:
     for question in result.questions:
-        lost = question.score < question.possible - 1e-9
+        lost = question.lost_marks
         if question.name != own:
             if lost:
                 yield f"The mistake {mistake.name} also loses marks in {question.name}."
@@ -79,27 +84,27 @@ def _mistake_gaps(mistake: Variant, own: str, result: Result) -> Iterator[str]:
             yield f"The mistake {mistake.name} gets {got}. Add a public case on which it differs from the others."
 
 
-def _judge_mutants(grader: Grader, generated: list[Mutant], equivalent: dict[str, str], findings: Findings) -> None:
+def _judge_mutants(judge: Judge, generated: list[Mutant], equivalent: dict[str, str], report: Report) -> None:
     survivors = set()
-    for mutant, result in zip(generated, _grade(grader, (mutant.cells for mutant in generated)), strict=True):
+    for mutant, result in zip(generated, _grade(judge, (mutant.cells for mutant in generated)), strict=True):
         if result.status != GRADED:
-            findings.gaps.append(f"The mutant {mutant.name} was not graded: {result.detail or result.summary}")
-        elif all(question.score > question.possible - 1e-9 for question in result.questions):
+            report.gaps.append(f"The mutant {mutant.name} was not graded: {result.detail or result.summary}")
+        elif not any(question.lost_marks for question in result.questions):
             survivors.add(mutant.name)
             if mutant.name not in equivalent:
-                findings.gaps.append(
+                report.gaps.append(
                     f"This mutant gets full marks:\n{mutant.diff}\nAdd a case that catches it or, if it is right, "
                     f'add to [equivalent] in assignment.toml:\n{json.dumps(mutant.name)} = "why"'
                 )
-    findings.equivalent = len(survivors & equivalent.keys())
+    report.equivalent = len(survivors & equivalent.keys())
     stale = sorted(equivalent.keys() - survivors)
-    findings.gaps += [f"[equivalent] lists '{name}', which is not a surviving mutant. Remove it." for name in stale]
+    report.gaps += [f"[equivalent] lists '{name}', which is not a surviving mutant. Remove it." for name in stale]
 
 
-def _grade(grader: Grader, notebooks: Iterable[Iterable[Cell]]) -> list[Result]:
-    own = grader.autograder.manifest.solution_files
+def _grade(judge: Judge, notebooks: Iterable[Iterable[Cell]]) -> list[Result]:
+    own = judge.autograder.manifest.solution_files
     uploads = ((index, {**own, "audit.ipynb": _notebook(cells)}) for index, cells in enumerate(notebooks))
-    return [result for _, result in sorted(grader.grade_all(uploads, all_cores()), key=lambda pair: pair[0])]
+    return [result for _, result in sorted(judge.grade_all(uploads, all_cores()), key=lambda pair: pair[0])]
 
 
 def _notebook(cells: Iterable[Cell]) -> bytes:

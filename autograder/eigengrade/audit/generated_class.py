@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from eigengrade.release.build import Release
+from eigengrade.release.release import Release
 from eigengrade.release.variants import Variant, substitute
 
 MISTAKE_RATE = 0.4
@@ -55,7 +55,7 @@ def generate_class(release: Release, size: int, seed: int = 0, variety: int = 1)
 
 def solved(release: Release, variants: list[Variant]) -> dict[str, Any]:
     """The solution notebook, with these answers in place of the reference's."""
-    notebook = copy.deepcopy(dict(release.contents.views.solution))
+    notebook = copy.deepcopy(dict(release.source.views.solution))
     for cell in notebook["cells"]:
         for variant in variants if cell["cell_type"] == "code" else ():
             cell["source"] = substitute(cell["source"], variant.answer, variant.source)

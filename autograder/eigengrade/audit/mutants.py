@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from eigengrade.program.cells import Cell, shapes, steps
+from eigengrade.program.cells import Cell, shapes, statements
 
 OPERATORS: dict[type, type] = {
     **{ast.Add: ast.Sub, ast.Sub: ast.Add, ast.Mult: ast.Div, ast.Div: ast.Mult, ast.Pow: ast.Mult},
@@ -26,8 +26,7 @@ class Mutant:
 
 def mutants(solution: list[Cell], handout: list[Cell]) -> list[Mutant]:
     given, found = shapes(handout), {}
-    for step in steps(solution):
-        statement = step.statement
+    for statement in statements(solution):
         if statement.shape in given or statement.kind in ("import", "broken"):
             continue
         tree = ast.parse(statement.source).body[0]
@@ -39,12 +38,11 @@ def mutants(solution: list[Cell], handout: list[Cell]) -> list[Mutant]:
             diff = list(difflib.unified_diff(before, source.splitlines(), n=0, lineterm=""))[3:]
             added = [line[1:].strip() for line in diff if line[0] == "+" and line[1:].strip() != "pass"]
             if diff:
-                name = (
-                    f"{min(statement.binds, default=step.place)}: {added[0] if added else f'no {diff[0][1:].strip()}'}"
-                )
+                change = added[0] if added else f"no {diff[0][1:].strip()}"
+                name = f"{min(statement.binds, default=statement.place)}: {change}"
                 cells = tuple(
                     Cell(c.place, c.source.replace(statement.source, source), c.is_code, c.checks)
-                    if c.place == step.place
+                    if c.place == statement.place
                     else c
                     for c in solution
                 )

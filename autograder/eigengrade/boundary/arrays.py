@@ -13,7 +13,11 @@ ALIGNMENT = 16
 COPIED_UP_TO = 2**16  # bytes
 MAX_ARRAYS = 100_000
 MAX_EMPTY = 2**20
-PLAIN_DTYPE = re.compile(r"[<>|](b1|[iuf][1248]|c8|c16|[SU][1-9]\d{0,5}|[mM]8(\[\w{1,4}\])?)")
+PLAIN_DTYPE = re.compile(r"[<>|](b1|[iuf][1248]|f16|c8|c16|c32|[SU][1-9]\d{0,5}|[mM]8(\[\w{1,4}\])?)")
+
+
+class CannotCross(TypeError):
+    """The value is, or holds, something other than data."""
 
 
 class Array(Struct, array_like=True, gc=False, tag=0):
@@ -24,6 +28,8 @@ class Array(Struct, array_like=True, gc=False, tag=0):
 
 def take_apart(array: np.ndarray, buffers: list[Any]) -> Array:
     """Its bytes are added to `buffers`, which make up the block."""
+    if not array.size and math.prod(filter(None, array.shape)) > MAX_EMPTY:
+        raise CannotCross(f"an empty array of shape {array.shape}")
     order: Any = "F" if array.flags.fnc else "C"
     data = array.tobytes(order) if array.nbytes <= COPIED_UP_TO else array.ravel(order).view(np.uint8).data
     buffers += data, bytes(-len(data) % ALIGNMENT)

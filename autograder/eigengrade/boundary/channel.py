@@ -15,7 +15,7 @@ from typing import IO, Any
 import msgspec
 import numpy as np
 
-from eigengrade.boundary.arrays import ALIGNMENT, MAX_ARRAYS, Block
+from eigengrade.boundary.arrays import ALIGNMENT, MAX_ARRAYS, Block, CannotCross
 from eigengrade.boundary.messages import Reply, Request
 from eigengrade.boundary.values import Node, decode, encode
 
@@ -54,10 +54,14 @@ class Channel:
         self._socket, self._waiting = connection, waiting
         self._window = memoryview(mmap.mmap(window, OFFSET + WINDOW))[OFFSET:]
         self._sizes = memoryview(bytearray(_SIZES.size))
+        self.last_size = 0  # of the last message received, in bytes
 
     def send(self, message: Request | Reply, value: Any = None) -> None:
         buffers: list[Any] = []
-        tree = _ENCODER.encode((message, encode(value, buffers)))
+        try:
+            tree = _ENCODER.encode((message, encode(value, buffers)))
+        except RecursionError:
+            raise CannotCross(f"a {type(value).__name__} that holds itself, or is nested too deeply") from None
         total, count = sum(map(len, buffers)), len(buffers) // 2  # each array is followed by its padding
         if len(tree) > MAX_TREE or total > MAX_BLOCK or count > MAX_ARRAYS:
             raise TooLarge(f"a value of {(len(tree) + total) >> 20:,} MB in {count:,} arrays")
@@ -78,7 +82,7 @@ class Channel:
         size, total = self._await_turn()
         if size > MAX_TREE or total > MAX_BLOCK:
             raise Malformed("too large")
-        start = size + -size % ALIGNMENT
+        start, self.last_size = size + -size % ALIGNMENT, size + total
         data = np.empty(start + total, np.uint8)
         view = data.data
         for at in range(0, len(view), WINDOW):

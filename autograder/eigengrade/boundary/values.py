@@ -1,12 +1,14 @@
 """Values as trees of plain nodes and raw array buffers. Decoding runs no code of the sender's."""
 
+import copy
 import re
 import sys
 from collections import deque
-from collections.abc import KeysView, ValuesView
+from collections.abc import ItemsView, Iterator, KeysView, Mapping, Sequence, ValuesView
 from datetime import date, datetime, timedelta
 from decimal import Decimal
 from fractions import Fraction
+from itertools import islice
 from operator import attrgetter
 from typing import Any
 
@@ -14,9 +16,10 @@ import numpy as np
 from msgspec import Struct, msgpack
 
 from eigengrade.boundary import arrays, generators
-from eigengrade.boundary.arrays import Array, Block, bounded, plain_name
+from eigengrade.boundary.arrays import Array, Block, CannotCross, bounded, plain_name
 
 MAX_STACK = 100_000
+MAX_ITERATED = 500_000
 SURROGATE = re.compile("[\ud800-\udfff]")  # which UTF-8 cannot hold
 
 
@@ -29,17 +32,13 @@ Node = None | bool | int | float | str | Array | Tagged
 LEAVES = frozenset({type(None), bool, int, float, str})
 
 
-class CannotCross(TypeError):
-    """The value is, or holds, something other than data."""
-
-
 COLLECTIONS: dict[str, Any] = {"list": list, "tuple": tuple, "set": set, "frozenset": frozenset, "deque": deque}
 
 # For each kind: its type, how to take a value apart, and how to build it from those parts.
 RECORDS: dict[str, tuple[Any, Any, Any]] = {
     "...": (type(...), lambda value: (), lambda: ...),
     "complex": (complex, lambda z: (z.real, z.imag), lambda real, imag: complex(float(real), float(imag))),
-    "range": (range, lambda r: (r.start, r.stop, r.step), lambda *parts: _short(range(*parts))),
+    "range": (range, lambda r: (_crossing(r).start, r.stop, r.step), lambda *parts: _short(range(*parts))),
     "fraction": (Fraction, lambda f: (f.numerator, f.denominator), lambda top, bottom: Fraction(top, bottom)),
     "decimal": (Decimal, lambda d: (str(d),), lambda text: Decimal(str(text))),
     "datetime": (
@@ -87,19 +86,21 @@ def _encode_unusual(value: Any, buffers: list[Any]) -> Node:
         return float.__float__(value)
     if isinstance(value, np.ndarray):
         array = np.asarray(value)
-        if array.dtype == np.longdouble:
-            array = array.astype(float)
+        if "numpy.ma" in sys.modules and isinstance(value, np.ma.MaskedArray):
+            return tagged("masked", array, np.ma.getmaskarray(value))
+        if array.dtype.kind == "V":
+            raise CannotCross("a structured array")
         if plain_name(array.dtype):
             return encode(array, buffers)
         return tagged("objects", array.shape, array.astype(object).ravel().tolist())
     if kind is list and len(value) > 8 and _is_stack(value):
         return tagged("stack", np.array(value))  # built in a loop; one node, not thousands
-    if isinstance(value, dict):
+    if isinstance(value, Mapping):
         return encode(dict(value), buffers)
     for name, collection in COLLECTIONS.items():
         if isinstance(value, collection):
             return tagged(name, *value)
-    if isinstance(value, KeysView | ValuesView):
+    if isinstance(value, KeysView | ValuesView | ItemsView):
         return tagged("list", *value)
     if "pandas" in sys.modules and (parts := _tables().take_apart(value)):
         return tagged("pandas", *parts)
@@ -107,8 +108,27 @@ def _encode_unusual(value: Any, buffers: list[Any]) -> Node:
         if isinstance(value, record):
             return tagged(name, *take_apart(value))
     if hasattr(kind, "__array__"):
-        return encode(np.asarray(value), buffers)
+        return encode(_as_array(value), buffers)
+    if isinstance(value, Sequence):
+        return tagged("list", *value)
+    if isinstance(value, Iterator) and not hasattr(value, "read"):
+        return tagged("iterator", *_all_of(value))
     raise CannotCross(kind.__name__)
+
+
+def _as_array(value: Any) -> np.ndarray:
+    try:
+        return np.asarray(value.detach() if hasattr(value, "detach") else value)  # a tensor that tracks gradients
+    except Exception:
+        raise CannotCross(type(value).__name__) from None
+
+
+def _all_of(iterator: Iterator[Any]) -> list[Any]:
+    """One that has crossed before is left as it is, since arguments are looked at before they are used."""
+    items = list(islice(copy.copy(iterator) if type(iterator) is type(iter([])) else iterator, MAX_ITERATED + 1))
+    if len(items) > MAX_ITERATED:
+        raise CannotCross(f"a {type(iterator).__name__} of more than {MAX_ITERATED:,} items")
+    return items
 
 
 def decode(node: Any, block: Block) -> Any:
@@ -132,6 +152,10 @@ def _decode_unusual(kind: str, parts: list[Any]) -> Any:
             return parts
         case "objects", [tuple(sizes), list(items)]:
             return np.fromiter(items, object, len(items)).reshape(bounded(sizes))
+        case "iterator", _:
+            return iter(parts)
+        case "masked", [np.ndarray() as array, np.ndarray() as mask] if array.shape == mask.shape:
+            return np.ma.MaskedArray(array, mask)
         case "scalar", [np.ndarray(ndim=0) as array]:
             return array[()]
         case "stack", [np.ndarray() as array] if 8 * len(array) <= array.nbytes and len(array) <= MAX_STACK:
@@ -165,6 +189,13 @@ def _is_stack(items: list[Any]) -> bool:
     usable = first.nbytes >= 8 and first.dtype.kind in "iuf" and (first.ndim or isinstance(first, np.number))
     alike = bool(usable) and len(set(map(type, items))) == 1
     return alike and len(set(map(attrgetter("dtype", "shape"), items))) == 1
+
+
+def _crossing(numbers: range) -> range:
+    try:
+        return _short(numbers)
+    except (ValueError, OverflowError):
+        raise CannotCross("a huge range") from None
 
 
 def _short(numbers: range) -> range:

@@ -17,6 +17,7 @@ from .calls import Estimate, speed_estimates
 from .cases import parameters, title
 from .diagnosis import GUIDE, diagnose
 from .failures import Failure, as_failure
+from .packages import packages_the_grader_lacks
 from .saving import export_warnings, running_definition
 from .stubs import is_blank
 from .watching import forbidden_call, forbidden_failure, watch
@@ -47,12 +48,12 @@ class Grader(otter.Notebook):
     def check(self, question: str, global_env: dict[str, Any] | None = None) -> Any:
         """Run a question's public cases."""
         names = sys._getframe(1).f_globals if global_env is None else global_env
-        if self._grading_mode or question not in _guide():
+        if self._grading_mode or "OK_FORMAT = False" not in _test_source(question):
             return super().check(question, names)
         return _check(question, names)
 
     def check_all(self) -> None:
-        for question in _guide():
+        for question in () if self._grading_mode else _guide():
             print(self.check(question, sys._getframe(1).f_globals))
 
     def export(self, nb_path: str | None = None, **options: Any) -> None:
@@ -71,7 +72,7 @@ class Grader(otter.Notebook):
 
     def _own_path(self, names: dict[str, Any]) -> str:
         """VS Code and JupyterLab say which file is open, which matters when a student works in a copy."""
-        known = (names.get("__vsc_ipynb_file__"), os.environ.get("JPY_SESSION_NAME"), self._notebook)
+        known = (names.get("__vsc_ipynb_file__"), os.environ.get("JPY_SESSION_NAME"))
         for name in (Path(name).name for name in (*known, self._handout_name) if name):
             if name.endswith(".ipynb") and Path(name).is_file():
                 return name
@@ -82,10 +83,15 @@ def _guide() -> dict[str, Any]:
     return json.loads(Path(__file__).with_name(GUIDE).read_bytes())
 
 
+def _test_source(question: str) -> str:
+    path = HOME / "tests" / f"{question}.py"
+    return path.read_text(encoding="utf-8") if path.exists() else ""
+
+
 def _check(question: str, names: dict[str, Any]) -> Feedback:
     guide = _guide()
     for name in guide[question]["answers"]:
-        if problem := _unanswered(name, names):
+        if problem := _unanswered(name, names, guide[question]["functions"] and name in guide[question]["own"]):
             return Feedback(False, problem, [])
     estimates: list[Estimate] = []
     token = speed_estimates.set(estimates)
@@ -96,6 +102,8 @@ def _check(question: str, names: dict[str, Any]) -> Feedback:
     failures = [failure for _, failure in outcomes if failure]
     if not failures:
         warnings = [warning for estimate in estimates for warning in _limit_warnings(estimate, guide[question])]
+        for package in packages_the_grader_lacks([names[name] for name in guide[question]["answers"]]):
+            warnings.append(f"Warning: the grader does not have {package}, so this would fail there. Do without it.")
         return Feedback(True, f"{question}: every public case passed.", warnings)
 
     lines = []
@@ -123,15 +131,14 @@ def _run_cases(question: str, names: dict[str, Any]) -> tuple[list[tuple[str, Fa
         return any(frame.f_globals is home for home in homes)
 
     guide, outcomes, called = _guide()[question], [], set()
-    source = (HOME / "tests" / f"{question}.py").read_text(encoding="utf-8")
-    for case in ExceptionTestFile.from_string(source).test_cases:
+    for case in ExceptionTestFile.from_string(_test_source(question)).test_cases:
         own = dict(names)
         for statement in guide["imports"]:  # so that rebinding `np` in the notebook breaks no test
             exec(statement, own)
         failure = None
         with watch() as entries:
             try:
-                case.body.test_func(*(own.get(name) for name in parameters(case)))
+                case.body.test_func(*(own if name == "env" else own.get(name) for name in parameters(case)))
             except Exception as error:
                 failure = as_failure(error, is_students)
         if name := forbidden_call(entries, guide["forbidden"]):
@@ -155,10 +162,10 @@ def _limit_warnings(estimate: Estimate, guide: dict[str, Any]) -> Iterator[str]:
         yield f"Warning: on the largest graded input this may need more than the limit of {guide['megabytes']} MB."
 
 
-def _unanswered(name: str, names: dict[str, Any]) -> str:
+def _unanswered(name: str, names: dict[str, Any], is_function: bool) -> str:
     if name not in names:
         return f"{name} is not defined yet: run the cell that defines it, then check again."
-    if not callable(names[name]):
+    if is_function and not callable(names[name]):
         return f"{name} is no longer a function: some cell gave its name to a value. Run its cell again."
     if (definition := running_definition(names[name])) and is_blank(definition):
         return f"{name} is still blank: replace the ... with your code, run that cell, then check again."

@@ -12,7 +12,7 @@ from eigengrade.errors import NotGradable, UserError
 from eigengrade.files import read_tree
 from eigengrade.intake.archives import Upload, read_files
 from eigengrade.intake.uploads import find_uploads
-from eigengrade.judge.grader import Grader, open_grader
+from eigengrade.judge.judge import Judge, open_judge
 from eigengrade.report.changes import Change
 from eigengrade.report.gradebook import Filled, Gradebook
 from eigengrade.report.marks import Marks
@@ -50,8 +50,8 @@ def grade_class(job: Job, progress: Callable[[int, int], None] = lambda done, to
     if job.out == job.submissions:
         raise UserError("--out is the folder of submissions itself. Choose a new folder for --out.")
     secrets = [job.submissions, job.out]
-    with open_grader(job.autograder, secrets=secrets, confined=job.confined, limits=job.limits) as grader:
-        outline = grader.autograder.outline
+    with open_judge(job.autograder, secrets=secrets, confined=job.confined, limits=job.limits) as judge:
+        outline = judge.autograder.outline
         gradebook = job.gradebook and Gradebook(job.gradebook, job.column, outline.name)
         ours = {path.resolve() for path in (job.out, job.autograder, job.gradebook) if path}
         with find_uploads(job.submissions, gradebook.roster if gradebook else (), ours) as uploads:
@@ -61,16 +61,16 @@ def grade_class(job: Job, progress: Callable[[int, int], None] = lambda done, to
                 ids = folder.ids() | {upload.student.id for upload in uploads}
                 Marks(job.out, outline.markable, ids)  # a bad mark should stop us before the grading, not after
                 version = _version(job)
-                count = _grade(grader, uploads, folder, version, job.jobs, lambda done: progress(done, len(uploads)))
+                count = _grade(judge, uploads, folder, version, job.jobs, lambda done: progress(done, len(uploads)))
                 marks, history = Marks(job.out, outline.markable, ids), folder.state / "history.json"
                 standings, changes = publish(job.out, history, outline, folder.records(), marks, version[:16])
                 filled = gradebook.fill(standings, job.out / "gradebook.csv") if gradebook else None
-        warnings = grader.autograder.warnings + _unpassed(standings, outline) + marks.unused
+        warnings = judge.autograder.warnings + _unpassed(standings, outline) + marks.unused
         return Outcome(outline, standings, count, changes, filled, warnings)
 
 
 def _grade(
-    grader: Grader,
+    judge: Judge,
     uploads: list[Upload],
     folder: GradingFolder,
     version: str,
@@ -95,7 +95,7 @@ def _grade(
                 folder.save(Record(upload.student, earlier.result, fingerprint))
             skipped += 1
 
-    for (student, fingerprint), result in grader.grade_all(changed(), jobs):
+    for (student, fingerprint), result in judge.grade_all(changed(), jobs):
         folder.save(Record(student, result, fingerprint))
         graded += 1
         progress(graded + skipped)

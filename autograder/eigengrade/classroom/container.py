@@ -7,7 +7,7 @@ import traceback
 from pathlib import Path
 
 from eigengrade import files
-from eigengrade.errors import NotGradable
+from eigengrade.errors import GraderFault, NotGradable
 from eigengrade.report.gradescope import results_json
 from eigengrade.results import Outline, Result, fault, refusal
 from eigengrade.threads import ONE_THREAD
@@ -20,16 +20,16 @@ def run(root: Path) -> None:
     report(fault("The grader was killed before it finished, most likely for want of memory."), None)
     try:
         from eigengrade.intake.archives import list_folder, read_files
-        from eigengrade.judge.grader import open_grader
+        from eigengrade.judge.judge import open_judge
 
         root.chmod(0o700)  # Gradescope makes its folders afresh, and open to all, for every submission
-        with open_grader(root / "source", secrets=[root, root / "submission_metadata.json"]) as grader:
+        with open_judge(root / "source", secrets=[root, root / "submission_metadata.json"]) as judge:
             try:
-                [(_, result)] = grader.grade_all([(None, read_files(list_folder(root / "submission")))], 1)
+                [(_, result)] = judge.grade_all([(None, read_files(list_folder(root / "submission")))], 1)
             except NotGradable as problem:
                 result = refusal(problem)
-            report(result, grader.autograder.outline)
-    except Exception:
+            report(result, judge.autograder.outline)
+    except (Exception, GraderFault):
         report(fault(traceback.format_exc()), None)
 
 

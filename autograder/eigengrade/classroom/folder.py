@@ -11,7 +11,7 @@ from eigengrade import files
 from eigengrade.errors import UserError
 from eigengrade.results import Record
 
-FORMAT = 1
+FORMAT = 2
 STATE = ".eigengrade"
 
 
@@ -73,3 +73,4 @@ def _check_stamp(path: Path, assignment: str) -> None:
             f"{path.parents[1]} holds the grades of {stamp.assignment}, not {assignment}. "
             "Choose a new folder for --out."
         )
+    files.write(path, msgspec.json.encode(_Stamp(FORMAT, assignment)))  # format 1 lacks only fields with defaults

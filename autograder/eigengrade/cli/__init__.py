@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from eigengrade.errors import UserError
+from eigengrade.errors import GraderFault, UserError
 from eigengrade.threads import ONE_THREAD
 
 NEW_PATH = click.Path(path_type=Path, file_okay=False)
@@ -27,6 +27,8 @@ class Commands(click.Group):
             return super().invoke(ctx)
         except UserError as error:
             raise click.ClickException(str(error)) from None
+        except GraderFault as error:
+            raise click.ClickException(f"The grader itself failed. {error}") from None
         except OSError as error:
             raise click.ClickException(f"{error}. Put that right and run the same command again.") from None
 

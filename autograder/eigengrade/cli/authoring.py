@@ -9,23 +9,24 @@ import click
 from eigengrade.audit.audit import audit as run_audit
 from eigengrade.course import Course
 from eigengrade.errors import UserError
-from eigengrade.release.build import Release, prepare, refresh_assignment, write_release
+from eigengrade.release.build import prepare, refresh_assignment, write_release
+from eigengrade.release.release import Release
 
 
 def build(names: tuple[str, ...], out: Path | None, confined: bool) -> None:
     for course, release in _releases(names, confined):
-        write_and_list(release, out or (course.root if course else Path.cwd()) / "dist")
+        write_and_list(release, out or (course.root if course else Path.cwd()) / "dist", confined)
         if course:
             refresh_assignment(release, course)
 
 
-def write_and_list(release: Release, out: Path) -> None:
-    paths, contents = write_release(release, out), release.contents
-    data = f", with {' and '.join(contents.data_titles)}" if contents.data_titles else ""
-    click.secho(f"Built {contents.name}{data}.", bold=True)
+def write_and_list(release: Release, out: Path, confined: bool) -> None:
+    (paths, warnings), source = write_release(release, out, confined), release.source
+    data = f", with {' and '.join(source.data_titles)}" if source.data_titles else ""
+    click.secho(f"Built {source.name}{data}.", bold=True)
     for path in paths:
         click.echo(f"  {os.path.relpath(path) if path.resolve().is_relative_to(Path.cwd()) else path}")
-    for warning in contents.warnings:
+    for warning in [*release.warnings, *warnings]:
         click.secho(f"Warning: {warning}", fg="yellow", err=True)
 
 
@@ -36,7 +37,7 @@ def audit(names: tuple[str, ...], seeds: int, confined: bool) -> None:
         for gap in found.gaps:
             click.echo(f"{gap}\n")
         click.secho(
-            f"{release.contents.name}: {f'{len(found.gaps)} gaps' if found.gaps else 'clean'}. "
+            f"{release.source.name}: {f'{len(found.gaps)} gaps' if found.gaps else 'clean'}. "
             f"Tried {found.alternatives} right answers and {found.mistakes} mistakes with {seeds} seeds, "
             f"and {found.mutants} mutants, of which {found.equivalent} are marked as equivalent.",
             bold=True,

@@ -11,7 +11,7 @@ from eigengrade.cli.grading import grade
 from eigengrade.course import Course, installed_course
 from eigengrade.errors import UserError
 from eigengrade.release.build import prepare
-from eigengrade.release.contents import notebook_bytes
+from eigengrade.release.release import notebook_bytes
 
 CLASS_SIZE = 60
 MARKER = ".eigengrade-demo"
@@ -25,10 +25,10 @@ def demo(out: Path, confined: bool) -> None:
     course = Course(installed_course())
     click.echo("Building pca and running its solution, which takes about half a minute.")
     release = prepare(course, course.master("pca"), "pca", confined)
-    write_and_list(release, out)
+    write_and_list(release, out, confined)
 
     uploads = {f"{student.id}.ipynb": student.to_bytes() for student in generate_class(release, CLASS_SIZE)}
-    uploads["generated-blank.ipynb"] = notebook_bytes(release.contents.views.handout)
+    uploads["generated-blank.ipynb"] = notebook_bytes(release.source.views.handout)
     uploads["generated-cut-off.ipynb"] = uploads["generated-blank.ipynb"][:5000]
     files.write_tree(out / "submissions", uploads)
     click.echo(f"\nGrading {len(uploads)} generated submissions, in {out / 'submissions'}.")

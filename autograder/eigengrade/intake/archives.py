@@ -97,8 +97,9 @@ def read_files(files: Iterable[File], already: dict[str, bytes] | None = None) -
     return contents
 
 
-def expand_zips(contents: dict[str, bytes]) -> dict[str, bytes]:
-    """Replace each zip by a folder of the same name that holds its members."""
+def expand_zips(contents: dict[str, bytes]) -> tuple[dict[str, bytes], list[str]]:
+    """Replace each zip by a folder of the same name that holds its members. Also returns the damaged zips' names."""
+    damaged = []
     for depth in range(MAX_NESTING + 1):
         zips = [name for name in contents if name.lower().endswith(".zip")]
         if zips and depth == MAX_NESTING:
@@ -108,8 +109,9 @@ def expand_zips(contents: dict[str, bytes]) -> dict[str, bytes]:
             try:
                 contents = read_files(_members(name, contents[name]), rest)
             except zipfile.BadZipFile:
-                contents = {**rest, f"{name} (damaged)": b""}  # the work may lie beside it
-    return contents
+                contents = rest  # the work may lie beside it
+                damaged.append(name)
+    return contents, damaged
 
 
 def _members(name: str, data: bytes) -> list[File]:

@@ -1,6 +1,7 @@
 """Reading a notebook leniently: only cell types and sources have to make sense."""
 
 import json
+import re
 from importlib.util import decode_source
 from typing import Any
 
@@ -8,17 +9,19 @@ from eigengrade.errors import NotGradable
 from eigengrade.program.cells import Cell
 
 MAX_NOTEBOOK = 60 * 2**20
-MAX_JSON_ITEMS = 3_000_000
+MAX_JSON_ITEMS = 8_000_000
 MAX_CELLS = 5_000
 MAX_FIGURE = 2**20
 MAX_CODE = 1_000_000  # characters
+
+_STRING = re.compile(rb'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
 
 
 def read_notebook(name: str, data: bytes) -> tuple[list[Cell], str | None]:
     """The cells, and the assignment that Otter's metadata says the notebook is for."""
     if not data.strip():
         raise NotGradable("unreadable", f"{name} is empty.")
-    if len(data) > MAX_NOTEBOOK or data.count(b",") + 3 * (data.count(b"[") + data.count(b"{")) > MAX_JSON_ITEMS:
+    if len(data) > MAX_NOTEBOOK or _has_too_many_items(data):
         raise NotGradable("too large", f"{name} is too large to read. Clear its outputs and hand it in again.")
     try:
         notebook = json.loads(data, strict=False)
@@ -39,6 +42,15 @@ def read_script(name: str, data: bytes) -> list[Cell]:
         return _bounded(name, [Cell("cell 1", decode_source(data))])
     except (SyntaxError, UnicodeError) as error:
         raise NotGradable("unreadable", f"{name} is not saved as UTF-8 text ({error}).") from None
+
+
+def _has_too_many_items(data: bytes) -> bool:
+    """Each becomes an object in memory. Punctuation in printed text does not, but takes longer to tell apart."""
+
+    def too_many(text: bytes) -> bool:
+        return text.count(b",") + 3 * (text.count(b"[") + text.count(b"{")) > MAX_JSON_ITEMS
+
+    return too_many(data) and (data.count(b'"') > 2 * MAX_JSON_ITEMS or too_many(_STRING.sub(b"", data)))
 
 
 def _cell(number: int, cell: Any) -> Cell:

@@ -9,9 +9,10 @@ from eigengrade.errors import NotGradable
 from eigengrade.intake.archives import expand_zips
 from eigengrade.intake.notebooks import read_notebook, read_script
 from eigengrade.intake.written import PLACEHOLDER
-from eigengrade.program.cells import Cell, steps
+from eigengrade.program.cells import Cell, statements
 from eigengrade.program.dependencies import needed_for
-from eigengrade.program.statements import ANY_NAME, Statement
+from eigengrade.program.effects import ANY_NAME
+from eigengrade.program.statements import Statement
 
 _NOTEBOOK_NAME = re.compile(r"\.ipynb\b[^/]*$", re.IGNORECASE)
 _MAKES_FUNCTION = re.compile(r"\b(lambda|import|partial|vectorize)\b|def \w+\(|= *[A-Za-z_][\w.]*(?<!None) *$")
@@ -34,7 +35,7 @@ class Wanted:
 class Work:
     name: str
     cells: list[Cell]
-    files: dict[str, bytes]  # the rest of the upload, which its code may import or read
+    files: dict[str, bytes]  # the whole upload, which its code may import or read
     home: str = ""  # the folder that it is in
 
 
@@ -52,7 +53,7 @@ class _Candidate:
 
     @cached_property
     def statements(self) -> list[Statement]:
-        return [step.statement for step in steps(self.cells)]
+        return statements(self.cells)
 
     @cached_property
     def final(self) -> dict[str, str]:
@@ -72,7 +73,7 @@ class _Candidate:
     @cached_property
     def answers(self) -> frozenset[str]:
         """The shapes of the student's own statements that the tested names depend on."""
-        used = (step.statement for step in needed_for(self.final, list(steps(self.cells))) if self.final)
+        used = needed_for(self.final, self.statements) if self.final else []
         return frozenset(s.shape for s in used if not s.blank and s.shape not in self.wanted.handout)
 
     @cached_property
@@ -95,8 +96,9 @@ class _Candidate:
 
 
 def find_work(contents: dict[str, bytes], wanted: Wanted) -> Work:
-    contents = expand_zips(contents)
+    contents, damaged = expand_zips(contents)
     candidates, problems = _read_candidates(contents, wanted)
+    problems += [NotGradable("unreadable", f"{name} is not a whole zip file.") for name in damaged]
     ours = [candidate for candidate in candidates if candidate.belongs]
     answering = [candidate for candidate in ours if candidate.answers]
     if not answering and problems:
@@ -108,8 +110,7 @@ def find_work(contents: dict[str, bytes], wanted: Wanted) -> Work:
     if rivals := [candidate.name for candidate in best[1:] if not best[0].holds_all_of(candidate)]:
         names = " and ".join(sorted([best[0].name, *rivals[:5]]))
         raise NotGradable("ambiguous", f"{names} answer the questions differently. Hand in only the one that counts.")
-    others = {name: data for name, data in contents.items() if name != best[0].name}
-    return Work(best[0].name, best[0].cells, others, best[0].name.rpartition("/")[0])
+    return Work(best[0].name, best[0].cells, contents, best[0].name.rpartition("/")[0])
 
 
 def _fullest_first(candidate: _Candidate) -> tuple[int, ...]:
@@ -151,8 +152,6 @@ def _read_candidates(contents: dict[str, bytes], wanted: Wanted) -> tuple[list[_
                 candidates.append(_Candidate(name, read_script(name, data), None, wanted, own_modules))
             elif _is_notebook(name, data):
                 candidates.append(_Candidate(name, *read_notebook(name, data), wanted, own_modules))
-            elif name.endswith(" (damaged)"):
-                raise NotGradable("unreadable", f"{name.removesuffix(' (damaged)')} is not a whole zip file.")
         except NotGradable as problem:
             problems.append((not data, problem))
     has_work = any(candidate.belongs for candidate in candidates)

@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 from functools import lru_cache
 
 from eigengrade.program.cells import Cell
-from eigengrade.results import Answer, Written
+from eigengrade.results import Written, WrittenAnswer
 
 MAX_ANSWER = 20_000
 MAX_FIGURES = 4
@@ -14,7 +14,7 @@ PLACEHOLDER = re.compile(r"(?:(?<![_*])[_*]+)?Type your answer here, replacing t
 MARKER = re.compile(r"<!-- (BEGIN|END) QUESTION -->")
 
 
-def find_answers(cells: list[Cell], questions: list[Written], handout: list[Cell]) -> list[Answer]:
+def find_answers(cells: list[Cell], questions: list[Written], handout: list[Cell]) -> list[WrittenAnswer]:
     """An answer is what was added to its prompt, and the cells from there to the handout's next cell."""
     if not questions:
         return []
@@ -32,7 +32,7 @@ def find_answers(cells: list[Cell], questions: list[Written], handout: list[Cell
     return answers
 
 
-def marked_answers(cells: list[Cell]) -> list[Answer]:
+def marked_answers(cells: list[Cell]) -> list[WrittenAnswer]:
     """A plain Otter zip does not list its written questions, so show what lies between Otter's markers."""
     regions: list[list[Cell]] = []
     inside = False
@@ -45,10 +45,10 @@ def marked_answers(cells: list[Cell]) -> list[Answer]:
     return [_answer(f"question {number}", region) for number, region in enumerate(regions[:100], 1)]
 
 
-def _answer(name: str, cells: list[Cell]) -> Answer:
+def _answer(name: str, cells: list[Cell]) -> WrittenAnswer:
     texts = dict.fromkeys(filter(None, map(_text, cells)))
     figures = [figure for cell in cells for figure in cell.figures]
-    return Answer(name, "\n\n".join(texts)[:MAX_ANSWER], figures[:MAX_FIGURES])
+    return WrittenAnswer(name, "\n\n".join(texts)[:MAX_ANSWER], figures[:MAX_FIGURES])
 
 
 def _after(cells: list[Cell], prompt: str, given: list[str]) -> Iterator[Cell]:

@@ -1,48 +1,75 @@
-"""Running a test's code in the sandbox, for tests that cannot work on values alone.
+"""Running a test's code in the sandbox, beside the student's, as Otter does.
 
 The expected output and the scoring stay here. A determined student could still fool such a test.
 """
 
 import doctest
+import re
 import textwrap
 from typing import Any
 
 from eigengrade.boundary import messages as m
 from eigengrade.checks.failures import Failure, raised
+from eigengrade.checks.watching import forbidden_failure
+from eigengrade.judge.outside import TestError
 from eigengrade.suite.test_files import Test
 from eigengrade.supervisor.limits import Budget
-from eigengrade.supervisor.session import Session
+from eigengrade.supervisor.run import Run
 
 MAX_SHOWN = 1_000
 
 
-def run_case(test: Test, case: Any, session: Session, budget: Budget) -> Failure | None:
+def run_case(test: Test, case: Any, run: Run, budget: Budget, forbidden: list[str]) -> Failure | None:
     if isinstance(case.body, str):
-        return _run_doctest(case, session, budget)
-    reply, _ = session.ask(m.InsideTest(test.code(case), test.function_name(case)), None, budget)
-    if isinstance(reply, m.Done):
-        return None
-    if not isinstance(reply, m.Raised):
-        return Failure("The test gave no result.", "no result")
-    kind, text, where = session.explain(reply)
-    if kind == "AssertionError" and not where:
-        return Failure(text.strip() or "The result is not what this case expects.", "assert")
-    return raised(kind, text, where)
+        failure = _run_doctest(case, run, budget, forbidden)
+    else:
+        failure = _run_function(test, case, run, budget, forbidden)
+    for denial in run.denials if failure else ():
+        if denial.kind == "package" and denial.what in test.modules and not _is_expected_of_student(denial.what, run):
+            raise TestError(f"ModuleNotFoundError: No module named '{denial.what}'")
+    return failure
 
 
-def _run_doctest(case: Any, session: Session, budget: Budget) -> Failure | None:
+def _run_function(test: Test, case: Any, run: Run, budget: Budget, forbidden: list[str]) -> Failure | None:
+    match run.ask(m.InsideTest(test.code(case), test.function_name(case), forbidden), None, budget)[0]:
+        case m.Done():
+            return None
+        case m.Raised(error) if error.kind == "AssertionError" and not error.where:
+            return Failure(
+                text := run.explain(error)[1].strip() or "The result is not what this case expects.", f"assert {text}"
+            )
+        case m.Raised(error):
+            return raised(*run.explain(error))
+        case m.Refused(forbidden=name) if name:
+            return forbidden_failure(name[:100])
+    return Failure("The test gave no result.", "no result")
+
+
+def _run_doctest(case: Any, run: Run, budget: Budget, forbidden: list[str]) -> Failure | None:
     examples = [e for e in doctest.DocTestParser().get_examples(case.body) if not e.options.get(doctest.SKIP)]
-    _, outcomes = session.ask(m.Doctest([example.source for example in examples]), None, budget)
+    reply, outcomes = run.ask(m.Doctest([example.source for example in examples], forbidden), None, budget)
+    if isinstance(reply, m.Refused) and reply.forbidden:
+        return forbidden_failure(reply.forbidden[:100])
     for index, example in enumerate(examples):
         match outcomes[index : index + 1] if isinstance(outcomes, list) else None:
             case [(str(output), str() | None as error)]:
                 if not _as_expected(example, output, error):
                     source = "" if case.hidden else f">>> {example.source}"
-                    got = error or output
-                    return Failure(f"{source}Expected:\n{_shown(example.want)}\nGot:\n{_shown(got)}", "doctest")
+                    kind = f"raised {_class_of(error)}" if error else f"printed {output[:200]}"
+                    return Failure(f"{source}Expected:\n{_shown(example.want)}\nGot:\n{_shown(error or output)}", kind)
             case _:
                 return Failure("The test gave no result.", "no result")
     return None
+
+
+def _is_expected_of_student(module: str, run: Run) -> bool:
+    """A test may import a file that the student should have handed in or written."""
+    return any(re.search(rf"\b{re.escape(module)}\.py\b", cell.source) for cell in run.setup.work.cells)
+
+
+def _class_of(error: str) -> str:
+    name = error.partition(":")[0].strip().rpartition(".")[2]
+    return "MemoryError" if name.endswith("MemoryError") else name[:100]
 
 
 def _as_expected(example: doctest.Example, output: str, error: str | None) -> bool:
@@ -53,7 +80,7 @@ def _as_expected(example: doctest.Example, output: str, error: str | None) -> bo
     if example.exc_msg is None:
         return False
     if flags & doctest.IGNORE_EXCEPTION_DETAIL:
-        return len({text.partition(":")[0].strip().rpartition(".")[2] for text in (example.exc_msg, error)}) == 1
+        return _class_of(example.exc_msg) == _class_of(error)
     return same(example.exc_msg, error, flags)
 
 

@@ -5,7 +5,7 @@ import multiprocessing
 import os
 import signal
 import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable
 from multiprocessing.connection import Connection, wait
 from typing import Any, TypeVar
 
@@ -26,7 +26,7 @@ def all_cores() -> int:
 
 def in_forks(
     work: Callable[[Job], Value], jobs: Iterable[tuple[Key, Job]], at_once: int, state: Callable[[], object]
-) -> Iterator[tuple[Key, Value | None]]:
+) -> Generator[tuple[Key, Value | None], None, None]:
     """Yields results as they finish, and None where a fork died. Takes a job only when there is room for it.
 
     A fork takes another job only while `state()` is what it was at its start.

@@ -1,1 +1,1 @@
-"""Reading code without running it: statements, what they depend on, and which of them grading needs."""
+"""Reading code without running it: its statements, what they depend on, and the scripts that run them."""

@@ -1,9 +1,9 @@
 """A notebook, reduced to what grading reads."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from eigengrade.program.statements import Statement, parse_cell
 
@@ -16,21 +16,9 @@ class Cell(Struct, omit_defaults=True):
     figures: list[str] = []  # its saved PNG outputs, in base64
 
 
-@dataclass(frozen=True, eq=False)
-class Step:
-    """A statement at its place in a notebook."""
-
-    place: str
-    statement: Statement
-
-
-def steps(cells: Iterable[Cell]) -> Iterator[Step]:
-    for cell in cells:
-        if cell.is_code:
-            yield from (Step(cell.place, statement) for statement in parse_cell(cell.source))
-        if cell.checks:
-            yield Step(f"after {cell.place}", Statement(1, "pass", "action", checks=tuple(cell.checks)))
+def statements(cells: Iterable[Cell]) -> list[Statement]:
+    return [replace(found, place=cell.place) for cell in cells if cell.is_code for found in parse_cell(cell.source)]
 
 
 def shapes(cells: Iterable[Cell]) -> frozenset[str]:
-    return frozenset(step.statement.shape for step in steps(cells))
+    return frozenset(statement.shape for statement in statements(cells))

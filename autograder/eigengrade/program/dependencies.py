@@ -1,28 +1,27 @@
-"""Which statements some names depend on."""
+"""Which statements some names depend on. This explains results and builds modules; it never decides what is graded."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from eigengrade.program.cells import Step
-from eigengrade.program.statements import ANY_NAME
+from eigengrade.program.effects import ANY_NAME
+from eigengrade.program.statements import Statement
 
 DYNAMIC = {"eval", "exec", "globals"}
 
 
-def needed_for(names: Iterable[str], steps: Sequence[Step], optional: frozenset[Step] = frozenset()) -> list[Step]:
-    """The steps that make these names what they are, in order.
+def needed_for(names: Iterable[str], statements: Sequence[Statement], every_use: bool = True) -> list[Statement]:
+    """The statements that make these names what they are, in order.
 
-    An `optional` step counts only for a name that no other step binds, so that a demonstration that happens to reuse
-    the name of a student's helper or constant is not needed by it.
+    Any use of a variable may change it. Without `every_use`, only assignments into it and its methods count.
     """
     binders, users = defaultdict(list), defaultdict(list)
-    for step in steps:
-        for name in step.statement.binds:
-            binders[name].append(step)
-        for name in step.statement.reads_now if step.statement.kind == "action" else ():
-            users[name].append(step)
+    for statement in statements:
+        for name in statement.binds:
+            binders[name].append(statement)
+        for name in (statement.reads_now if every_use else statement.alters) if statement.kind == "action" else ():
+            users[name].append(statement)
 
-    found: set[Step] = set()
+    found: set[Statement] = set()
     seen: set[str] = set()
     pending = [*names, ANY_NAME]
     while pending:
@@ -30,16 +29,14 @@ def needed_for(names: Iterable[str], steps: Sequence[Step], optional: frozenset[
             continue
         seen.add(name)
         new = binders[name]
-        if new and name != ANY_NAME and all(step.statement.kind == "action" for step in new):
-            new = new + users[name]  # any use of a variable may change it
-        if not optional.issuperset(binders[name]):
-            new = [step for step in new if step not in optional]
+        if new and name != ANY_NAME and all(statement.kind == "action" for statement in new):
+            new = new + users[name]
         if name in DYNAMIC:
-            new = [step for step in steps if step.statement.kind != "action"]
+            new = [statement for statement in statements if statement.kind != "action"]
         found.update(new)
-        pending += [read for step in new for read in step.statement.reads]
-    return [step for step in steps if step in found]
+        pending += [read for statement in new for read in statement.reads]
+    return [statement for statement in statements if statement in found]
 
 
-def source_of(steps: Iterable[Step]) -> str:
-    return "\n\n".join(step.statement.source for step in steps) + "\n"
+def source_of(statements: Iterable[Statement]) -> str:
+    return "\n\n".join(statement.source for statement in statements) + "\n"

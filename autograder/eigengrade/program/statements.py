@@ -4,26 +4,24 @@ import ast
 import functools
 import itertools
 import re
-import symtable
 import warnings
 from collections.abc import Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from eigengrade.checks.stubs import is_blank
+from eigengrade.program import effects
 
-ANY_NAME = "*"  # bound by `from helpers import *` and `%run`, whose names cannot be known from here
 MAX_JOINED_CHUNKS = 40
 
 _TRANSPARENT_MAGIC = re.compile(r"\A\s*%%((time|prun)\b.*|capture( +--\S+)* *$)", re.MULTILINE)
 _STARTS_STATEMENT = re.compile(r"(?!(else|elif|except|finally)\b)[^\s#)\]}]")
 _LOOKS_BOUND = re.compile(r"^\s*(?:def|class)\s+(\w+)|^(\w+)\s*=", re.MULTILINE)
-_MAGIC_BINDS = re.compile(r"(?<=def )\w+|\w+(?= *=[^=])")
 _MAY_CONTINUE = re.compile("never closed|unterminated triple|EOF|invalid syntax$")
 _UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
 
 
-@dataclass(frozen=True)
-class Statement:
+class Statement(Struct, frozen=True, eq=False):
     line: int
     source: str
     kind: str  # "import", "definition", "action", or "broken" for a syntax error
@@ -31,10 +29,15 @@ class Statement:
     binds: frozenset[str] = frozenset()
     reads: frozenset[str] = frozenset()  # at any time, so inside function bodies too
     reads_now: frozenset[str] = frozenset()
+    alters: frozenset[str] = frozenset()  # names that it assigns into, or calls only for the effect
     imports: frozenset[str] = frozenset()  # dotted names, imported anywhere in it
+    origins: frozenset[tuple[str, str]] = frozenset()  # each name that it imports, with what that stands for
     checks: tuple[str, ...] = ()  # questions that it passes to `grader.check`
+    is_literal: bool = False  # it names a constant or a lambda
+    has_state: bool = False  # using what it makes may change that
     blank: bool = False
     error: str = ""
+    place: str = ""  # its cell
 
     @property
     def modules(self) -> set[str]:
@@ -108,45 +111,27 @@ def _broken(lines: list[str], start: int, end: int, error: Exception) -> Stateme
 
 def _analyse(node: ast.stmt, source: str, line: int) -> Statement:
     nodes = list(ast.walk(node))
-    binds, reads, reads_now = _names(node, source)
-    modules = {alias.name for n in nodes if isinstance(n, ast.Import) for alias in n.names}
-    modules |= {f"{n.module or ''}.{a.name}" for n in nodes if isinstance(n, ast.ImportFrom) for a in n.names}
-    if any(isinstance(n, ast.alias) and n.name == "*" for n in nodes):
-        binds.add(ANY_NAME)
-    if "get_ipython" in reads:  # a magic's code is a string, so take every word in it for a name
-        words = set(re.findall(r"[^\W\d]\w*", source))
-        modules.add("IPython")
-        reads, reads_now = reads | words, reads_now | words
-        binds |= {ANY_NAME} if words & {"run", "pylab"} else set(_MAGIC_BINDS.findall(source.replace("\\n", " ")))
     if isinstance(node, ast.Import | ast.ImportFrom):
         kind = "import"
     else:
         kind = "definition" if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef) else "action"
-    checks = tuple(filter(None, map(_checked_question, nodes))) if kind == "action" else ()
-    names = (frozenset(binds), frozenset(reads), frozenset(reads_now))
-    return Statement(line, source, kind, ast.dump(node), *names, frozenset(modules), checks, is_blank(node))
-
-
-def _names(node: ast.stmt, source: str) -> tuple[set[str], set[str], set[str]]:
-    """The global names that a statement binds, reads at any time, and reads when it runs."""
-    try:
-        top = symtable.symtable(source, "", "exec")
-    except SyntaxError:  # such as a top-level await; compiling it in the sandbox has the last word
-        mentioned = {n.id for n in ast.walk(node) if isinstance(n, ast.Name)}
-        return mentioned | {getattr(node, "name", "")}, set(mentioned), set(mentioned)
-    binds = {s.get_name() for s in top.get_symbols() if s.is_assigned() or s.is_imported()}
-    reads_now = {s.get_name() for s in top.get_symbols() if s.is_referenced()}
-    if isinstance(node, ast.AugAssign):
-        reads_now |= binds
-    reads, scopes = set(reads_now), list(top.get_children())
-    for scope in scopes:
-        scopes += scope.get_children()
-        used = [s for s in scope.get_symbols() if s.is_global()]
-        reads |= {s.get_name() for s in used if s.is_referenced()}
-        binds |= {s.get_name() for s in used if s.is_assigned()}
-        if scope.get_name() in ("listcomp", "setcomp", "dictcomp", "genexpr") and scope in top.get_children():
-            reads_now |= {s.get_name() for s in used}
-    return binds, reads, reads_now
+    binds, reads, reads_now, alters = (frozenset(names) for names in effects.on_names(node, nodes, source))
+    return Statement(
+        line,
+        source,
+        kind,
+        ast.dump(node),
+        binds,
+        reads,
+        reads_now,
+        alters,
+        imports=frozenset(effects.imports(nodes)),
+        origins=frozenset(effects.origins(nodes)),
+        checks=tuple(filter(None, map(_checked_question, nodes))) if kind == "action" else (),
+        is_literal=effects.is_literal(node),
+        has_state=effects.has_state(node),
+        blank=is_blank(node),
+    )
 
 
 def _checked_question(node: ast.AST) -> str | None:

@@ -2,21 +2,12 @@
 
 import re
 import shlex
-import tempfile
-from contextlib import chdir
-from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
-import nbformat
-from otter.assign import Assignment
-from otter.assign.notebook_transformer import NotebookTransformer
-from otter.assign.tests_manager import AssignmentTestsManager
-
-from eigengrade.files import read_tree
+from eigengrade.otter_adapter import REQUIREMENT
+from eigengrade.otter_adapter.assign import Views, split
 from eigengrade.release.master import Master
 
-OTTER = "otter-grader==7.0.0"
 SET_UP = """\
 # Run this cell first. On Colab, it asks you to upload {name}-handout.zip.
 import sys
@@ -42,35 +33,12 @@ makes the zip to upload. On Colab, choose *File > Download > Download .ipynb* an
 SOLUTION_MARKER = re.compile(r"^[ \t]*# (BEGIN|END) SOLUTION.*\n?|[ \t]*# ?SOLUTION( NO PROMPT)?[ \t]*$", re.MULTILINE)
 
 
-@dataclass
-class Views:
-    config: Any  # Otter's Assignment
-    handout: Any
-    solution: Any
-    public_tests: dict[str, bytes]
-    tests: dict[str, bytes]
-
-
 def split_master(master: Master, with_checks: bool) -> Views:
-    config = Assignment(require_valid_keys=True)
-    config.master, config.lang = master.path, "python"
-    with tempfile.TemporaryDirectory() as scratch, chdir(master.path.parent):
-        out = Path(scratch)
-        try:
-            transformed = NotebookTransformer(config, AssignmentTestsManager(config)).transform_notebook(
-                master.notebook
-            )
-            config.tests.files |= with_checks or bool(config.tests.url_prefix)
-            for folder, hidden in (("all", True), ("public", False)):
-                (out / folder).mkdir()
-                transformed.write_tests(out / folder, include_hidden=hidden, force_files=hidden)
-            transformed.write_transformed_nb(out / "handout", sanitize=True)
-            transformed.write_transformed_nb(out / "solution", sanitize=False)
-        except Exception as error:
-            raise master.error(f"Otter cannot use this notebook: {' '.join(str(error).split())}") from None
-        handout, solution = (nbformat.read(out / view, 4) for view in ("handout", "solution"))
-        views = Views(config, handout, solution, read_tree(out / "public"), read_tree(out / "all"))
-    master.doctests = config.tests.ok_format
+    try:
+        views = split(master.path, master.notebook, tests_in_files=with_checks)
+    except Exception as error:
+        raise master.error(f"Otter cannot use this notebook: {' '.join(str(error).split())}") from None
+    handout, solution = views.handout, views.solution
     for cell in solution.cells:
         if cell.cell_type == "code":
             cell.source, cell.outputs, cell.execution_count = SOLUTION_MARKER.sub("", cell.source).rstrip(), [], None
@@ -89,7 +57,7 @@ def cell_number(cell: Any) -> int:
 def use_our_grader(views: Views, name: str, packages: list[str]) -> None:
     """Replace Otter's first and last cells by ones that set up Colab and use `checks.notebook.Grader`."""
     config = views.config
-    set_up = SET_UP.format(name=name, notebook=config.master.name, packages=shlex.join([OTTER, *packages]))
+    set_up = SET_UP.format(name=name, notebook=config.master.name, packages=shlex.join([REQUIREMENT, *packages]))
     for notebook in (views.handout, views.solution):
         notebook.cells = [cell for cell in notebook.cells if cell.source != "%pip install -q otter-grader"]
         code = [cell for cell in notebook.cells if cell.cell_type == "code"]

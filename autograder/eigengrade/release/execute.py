@@ -13,13 +13,14 @@ from nbclient import NotebookClient
 from eigengrade.files import write_tree
 from eigengrade.release.assign import cell_number
 from eigengrade.release.master import Master
+from eigengrade.release.problems import Level, Problem
 
 NOT_RUN = re.compile(r"^\s*(grader\.export\(|[%!]pip install)", re.MULTILINE)
 CELL_SECONDS = 1800
 
 
-def execute_solution(master: Master, solution: Any, files: dict[str, bytes]) -> tuple[Any, list[Exception]]:
-    """The executed notebook, and an error for each cell that raised."""
+def execute_solution(master: Master, solution: Any, files: dict[str, bytes]) -> tuple[Any, list[Problem]]:
+    """The executed notebook, and a problem for each cell that raised."""
     notebook = copy.deepcopy(solution)
     for cell in notebook.cells:
         if NOT_RUN.search(cell.source) and all(
@@ -27,20 +28,25 @@ def execute_solution(master: Master, solution: Any, files: dict[str, bytes]) -> 
         ):
             cell.metadata["tags"] = [*cell.metadata.get("tags", []), "skip-execution"]
     with tempfile.TemporaryDirectory() as scratch:
-        write_tree(folder := Path(scratch, "handout"), files)
-        # No kernel folders means this very Python, whatever kernels the user has installed.
-        kernel = AsyncKernelManager(
-            kernel_spec_manager=KernelSpecManager(kernel_dirs=[]), transport="ipc", ip=f"{scratch}/kernel"
-        )
-        client = NotebookClient(notebook, kernel, timeout=CELL_SECONDS, allow_errors=True, record_timing=False)
+        write_tree(Path(scratch), files)
         try:
-            client.execute(cwd=folder, cleanup_kc=True)
+            run_in_kernel(notebook, Path(scratch))
         except (RuntimeError, TimeoutError) as error:
             raise master.error(f"the solution cannot be run to its end: {error}") from None
     questions = {cell.number: cell.question for cell in master.cells}
     return notebook, [
-        master.error(f"raises {output.ename}: {output.evalue}", questions.get(cell_number(cell), ""), cell_number(cell))
-        for cell in notebook.cells
+        master.problem(f"raises {output.ename}: {output.evalue}", questions.get(number, ""), number, Level.STRICT)
+        for cell, number in zip(notebook.cells, map(cell_number, notebook.cells), strict=True)
         for output in cell.get("outputs", [])
         if output.output_type == "error" and "raises-exception" not in cell.metadata.get("tags", [])
     ]
+
+
+def run_in_kernel(notebook: Any, folder: Path) -> None:
+    """From the top, going on after errors. The outputs are left in the notebook."""
+    with tempfile.TemporaryDirectory() as sockets:
+        # No kernel folders means this very Python, whatever kernels the user has installed.
+        specs = KernelSpecManager(kernel_dirs=[])
+        kernel = AsyncKernelManager(kernel_spec_manager=specs, transport="ipc", ip=f"{sockets}/kernel")
+        client = NotebookClient(notebook, kernel, timeout=CELL_SECONDS, allow_errors=True, record_timing=False)
+        client.execute(cwd=folder, cleanup_kc=True)

@@ -6,10 +6,11 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from otter.assign.solutions import remove_ignored_lines, replace_solutions
-
+from eigengrade.otter_adapter.assign import remove_ignored_lines, replace_solutions
 from eigengrade.release.assign import SOLUTION_MARKER, cell_number
 from eigengrade.release.master import Master, MasterCell
+from eigengrade.release.problems import Level, Problem
+from eigengrade.release.release import Release
 
 DISTINCTIVE = 20  # characters, without spaces; shorter lines turn up anywhere
 LEFTOVER_MARKER = re.compile(
@@ -17,29 +18,33 @@ LEFTOVER_MARKER = re.compile(
 )
 
 
-def check_handout(master: Master, handout: Any, files: dict[str, bytes], strict: bool) -> list[str]:
-    """Raises for a leak. Unless `strict`, what may be a worked example is only a warning."""
+def in_handout(release: Release) -> list[Problem]:
+    source, master, handout = release.source, release.source.master, release.source.views.handout
+    problems = []
     for cell in handout.cells:
         if cell.cell_type == "code" and (marker := LEFTOVER_MARKER.search(cell.source)):
             question = next((c.question for c in master.cells if c.number == cell_number(cell)), "")
-            raise master.error(
+            text = (
                 f"students would get this cell with its `{marker[0][marker[0].index('#') :].strip()}` and all that "
-                "it marks. Move the cell into a solution or tests block.",
-                question,
-                cell_number(cell),
+                "it marks. Move the cell into a solution or tests block."
             )
+            problems.append(master.problem(text, question, cell_number(cell)))
     given = {f"cell {cell_number(cell)}": _squeeze(_strings(cell)) for cell in handout.cells}
     given["the notebook's metadata"] = _squeeze(_strings(handout.metadata))
-    return _search(master, given, strict) + check_files(master, files, strict)
+    for name, content in release.handout_files().items():
+        if name != master.path.name and not (source.with_checks and name.startswith("checks/")):
+            given[name] = _squeeze(_texts(name, content))
+    return problems or list(_search(master, given, source.strict))
 
 
-def check_files(master: Master, files: dict[str, bytes], strict: bool) -> list[str]:
-    return _search(master, {name: _squeeze(_texts(name, content)) for name, content in files.items()}, strict)
+def in_hints(release: Release) -> list[Problem]:
+    given = {name: _squeeze(_texts(name, content)) for name, content in release.for_students.items()}
+    return list(_search(release.source.master, given, release.source.strict))
 
 
-def _search(master: Master, given: dict[str, str], strict: bool) -> list[str]:
+def _search(master: Master, given: dict[str, str], strict: bool) -> Iterator[Problem]:
+    """Unless `strict`, what may be a worked example is only a warning."""
     public = _squeeze(_test_body(c) for c in master.cells if c.block == "tests" and not is_hidden(c))
-    warnings = []
     for cell in master.cells:
         what, lines = _secret(cell)
         whole = _squeeze(lines)
@@ -48,13 +53,10 @@ def _search(master: Master, given: dict[str, str], strict: bool) -> list[str]:
         pieces = [whole] if len(whole) >= (DISTINCTIVE / 2 if strict else DISTINCTIVE) else []
         if strict and what != "hidden test":
             pieces += [piece for line in lines if len(piece := _squeeze([line])) >= DISTINCTIVE]
-        for piece in pieces:
-            if place := next((place for place, text in given.items() if piece in text), None):
-                message = f"this {what} also stands in {place}, which students get. Remove it there."
-                if strict or len(lines) > 1 and not (what == "solution" and place.startswith("cell")):
-                    raise master.error(message, cell.question, cell.number)
-                warnings.append(str(master.error(message, cell.question, cell.number)))
-    return warnings
+        if place := next((place for piece in pieces for place, text in given.items() if piece in text), None):
+            is_example = len(lines) == 1 or what == "solution" and place.startswith("cell")
+            text = f"this {what} also stands in {place}, which students get. Remove it there."
+            yield master.problem(text, cell.question, cell.number, Level.STRICT if is_example else Level.ERROR)
 
 
 def _secret(cell: MasterCell) -> tuple[str, list[str]]:

@@ -11,19 +11,21 @@ from typing import Any
 
 import nbformat
 import yaml
-from otter.assign import Assignment
-from otter.assign.blocks import (
+
+from eigengrade.errors import UserError, did_you_mean
+from eigengrade.otter_adapter.assign import (
+    Assignment,
     BlockType,
+    QuestionConfig,
     extract_all_fenced_otter_cells,
     get_cell_config,
     is_assignment_config_cell,
     is_block_boundary_cell,
+    is_ignore_cell,
+    remove_ignored_lines,
+    replace_solutions,
 )
-from otter.assign.question_config import QuestionConfig
-from otter.assign.solutions import remove_ignored_lines, replace_solutions
-from otter.assign.utils import is_ignore_cell
-
-from eigengrade.errors import UserError, did_you_mean
+from eigengrade.release.problems import Level, Problem
 
 MISSPELT_BOUNDARY = re.compile(r"#\s*(BEGIN|END)\s*\w+\s*$")
 
@@ -35,6 +37,10 @@ class MasterCell:
     question: str = ""
     block: str = ""  # "question", "prompt", "solution" or "tests"; empty outside questions
 
+    @property
+    def function(self) -> str:
+        return match[1] if (match := re.search(r"^def (\w+)", self.node.source, re.MULTILINE)) else ""
+
 
 @dataclass
 class Master:
@@ -43,25 +49,16 @@ class Master:
     cells: list[MasterCell] = field(default_factory=list)  # without Otter's own boundary cells
     questions: dict[str, dict[str, Any]] = field(default_factory=dict)
     config_cell: int = 0
-    doctests: bool = True
 
     def error(self, message: str, question: str = "", cell: int = 0) -> UserError:
         place = [self.path.name, question and f"question {question}", f"cell {cell}" if cell else ""]
         return UserError(f"{', '.join(filter(None, place))}: {message}")
 
+    def problem(self, message: str, question: str = "", cell: int = 0, level: Level = Level.ERROR) -> Problem:
+        return Problem(str(self.error(message, question, cell)), level)
+
     def block(self, question: str, block: str) -> list[MasterCell]:
         return [cell for cell in self.cells if (cell.question, cell.block) == (question, block)]
-
-    def cases(self, question: str) -> list[MasterCell]:
-        """The test cells that become cases. Of several functions with one name, Otter keeps only the last."""
-        cells = self.block(question, "tests")
-        if self.doctests:
-            return cells
-        return list({_function_name(cell) or cell.number: cell for cell in cells}.values())
-
-
-def _function_name(cell: MasterCell) -> str:
-    return match[1] if (match := re.search(r"^def (\w+)", cell.node.source, re.MULTILINE)) else ""
 
 
 def read_master(path: Path) -> Master:

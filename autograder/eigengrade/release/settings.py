@@ -11,12 +11,15 @@ from eigengrade.errors import UserError, did_you_mean
 from eigengrade.supervisor.limits import Limits
 
 SETTINGS = "assignment.toml"
+FORMAT = 2
 
 
 class Settings(msgspec.Struct, forbid_unknown_fields=True):
-    format: Annotated[int, msgspec.Meta(le=1)] = 1
+    format: Annotated[int, msgspec.Meta(ge=1, le=FORMAT)] = 1
     data: list[str] = []  # sets from data/sets.toml
     shared: list[str] = []  # files from solutions/shared, given to students
+    inside: list[str] = []  # questions whose tests import `checks`, and still have to run in the sandbox
+    carry_forward: bool = True  # a mistake costs once
     limits: Limits = msgspec.field(default_factory=Limits)
     forbid: dict[str, list[str]] = {}  # dotted names, by question
     equivalent: dict[str, str] = {}  # mutants that no test can tell from the reference, with the reason
@@ -24,7 +27,10 @@ class Settings(msgspec.Struct, forbid_unknown_fields=True):
 
 def read_settings(path: Path) -> Settings:
     try:
-        return msgspec.convert(tomllib.loads(path.read_text(encoding="utf-8-sig")), Settings)
+        stored = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        if stored.get("format", 1) == 1 and isinstance(stored.get("limits"), dict):
+            stored["limits"].pop("scratch_seconds", None)  # a limit of format 1, which nothing needs now
+        return msgspec.convert(stored, Settings)
     except UnicodeError:
         raise UserError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
     except (tomllib.TOMLDecodeError, msgspec.ValidationError) as error:

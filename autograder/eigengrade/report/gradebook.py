@@ -165,6 +165,8 @@ def _reason_to_keep(found: list[Standing], current: str) -> str:
         return f"marked {current}"
     if len(found) > 1:
         return f"several submissions fit ({', '.join(standing.student.id for standing in found)})"
+    if found[0].held:
+        return f"held until {', '.join(found[0].held)} is settled"
     if found[0].status != GRADED:
         return f"not graded ({found[0].status})"
     return "" if found[0].is_final else f"no mark yet for {', '.join(found[0].missing_marks)}"

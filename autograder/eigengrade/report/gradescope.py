@@ -1,8 +1,9 @@
 """Gradescope's results.json."""
 
+from collections.abc import Callable
 from typing import Any
 
-from eigengrade.results import GRADED, GRADER_FAULT, Case, Outline, Question, Result
+from eigengrade.results import GRADER_FAULT, Case, Outline, Question, Result
 
 MAX_OUTPUT = 50_000  # Gradescope cuts the middle out of longer fields
 
@@ -10,7 +11,7 @@ MAX_OUTPUT = 50_000  # Gradescope cuts the middle out of longer fields
 def results_json(result: Result, outline: Outline | None) -> dict[str, Any]:
     """`outline` is None only after a fault so early that the zip could not be read."""
     rows = []
-    if outline and result.status == GRADED:
+    if outline and result.total is not None:
         if outline.show_public:
             rows += [_public_row(q) for q in result.questions if q.blank or any(not c.hidden for c in q.cases)]
         rows += [_scored_row(question, outline.hidden_visibility) for question in result.questions]
@@ -35,29 +36,42 @@ def results_json(result: Result, outline: Outline | None) -> dict[str, Any]:
 def borrowed_note(cases: list[Case]) -> str:
     names = ", ".join(sorted({name for case in cases for name in case.borrowed}))
     return names and (
-        f"This answer calls your {names}, which is not right yet. It was graded again with a correct "
+        f"This answer uses your {names}, which is not right yet. It was graded again with a correct "
         f"{names} in its place, so that mistake costs you only once."
     )
 
 
+def held_note(cause: str) -> str:
+    return cause and f"This score is held until staff settle it, because {cause}."
+
+
 def _public_row(question: Question) -> dict[str, Any]:
+    """Students read this at once, so it shows nothing of a run that had the solution's answers in it."""
     cases = [case for case in question.cases if not case.hidden]
-    passed = all(case.passed for case in cases) and not question.blank
-    text = _describe(question, cases) or f"{question.name} is still blank."
+    passed = all(case.passed_unaided for case in cases) and not question.blank
+    if names := ", ".join(question.relies_on):
+        advice = f"This answer uses your {names}, which fails its own tests. Fix that first: it costs you only once."
+    else:
+        advice = _hint(question)
+    text = _describe([advice], cases, lambda case: case.passed_unaided) or f"{question.name} is still blank."
     return _row(f"{question.name}: public tests", text, status="passed" if passed else "failed")
 
 
 def _scored_row(question: Question, visibility: str) -> dict[str, Any]:
+    advice = [held_note(question.held), _hint(question), borrowed_note(question.cases)]
     scores = {"score": round(question.score, 5), "max_score": round(question.possible, 5)}
-    return _row(question.name, _describe(question, question.cases), visibility=visibility, **scores)
+    return _row(question.name, _describe(advice, question.cases, lambda case: case.passed), visibility, **scores)
 
 
-def _describe(question: Question, cases: list[Case]) -> str:
-    lines = [question.hint and f"Hint: {question.hint}", borrowed_note(cases)]
-    said = set()
+def _hint(question: Question) -> str:
+    return question.hint and f"Hint: {question.hint}"
+
+
+def _describe(advice: list[str], cases: list[Case], passed: Callable[[Case], bool]) -> str:
+    lines, said = list(advice), set()
     for case in cases:
-        lines.append(f"{'Passed' if case.passed else 'FAILED'}: {case.name}")
-        if case.message not in said:
+        lines.append(f"{'Passed' if passed(case) else 'FAILED'}: {case.name}")
+        if case.message not in said and not (case.borrowed and passed(case)):
             lines += [f"    {line}" for line in case.message.splitlines()]
             said.add(case.message)
     return "\n".join(filter(None, lines))

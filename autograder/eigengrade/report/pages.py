@@ -10,9 +10,9 @@ from urllib.parse import quote
 import jinja2
 
 from eigengrade.report.changes import Change
-from eigengrade.report.gradescope import borrowed_note
+from eigengrade.report.gradescope import borrowed_note, held_note
 from eigengrade.report.standing import Standing
-from eigengrade.results import GRADED, GRADER_FAULT, Outline, Result
+from eigengrade.results import GRADER_FAULT, Outline, Result
 
 BINS = 10
 
@@ -43,7 +43,7 @@ def written_page(standings: list[Standing], outline: Outline) -> str:
 
 
 def index_page(standings: list[Standing], outline: Outline, changes: list[Change]) -> str:
-    graded = [standing for standing in standings if standing.status == GRADED]
+    graded = [standing for standing in standings if standing.total is not None]
     totals = [standing.total or 0 for standing in graded]
     possible = standings[0].possible if standings else 0
     bins = [0] * BINS
@@ -85,11 +85,19 @@ def needs_attention(standings: list[Standing]) -> list[Attention]:
             who(lambda s: s.status == GRADER_FAULT and "the grader failed"),
         ),
         Attention(
+            "Held",
+            "Something that the grader denied may have cost marks. Put that right and grade again, or give each "
+            "question's mark in marks.csv. Until then these totals are not exported.",
+            who(lambda s: s.held and f"{', '.join(s.held)}: {next(iter(s.held.values()))}"),
+        ),
+        Attention(
             "Not graded",
             "These have no score. Ask for the right file, then grade again.",
             who(
                 lambda s: (
-                    s.status not in (GRADED, GRADER_FAULT) and s.summary.removeprefix("Your work was not graded. ")
+                    s.total is None
+                    and s.status != GRADER_FAULT
+                    and s.summary.removeprefix("Your work was not graded. ")
                 )
             ),
         ),
@@ -111,7 +119,7 @@ def needs_attention(standings: list[Standing]) -> list[Attention]:
         Attention(
             "Answer changed since it was marked",
             "The mark still counts. Check it, then clear its 'answer version' in marks.csv.",
-            who(lambda s: ", ".join(answer.question.name for answer in s.written if answer.mark.outdated)),
+            who(lambda s: ", ".join(name for name, mark in s.marks if mark.outdated)),
         ),
         Attention(
             "Graded with an earlier zip",
@@ -139,5 +147,6 @@ def _environment() -> jinja2.Environment:
         points=lambda value: "–" if value is None else f"{round(value, 2):g}",
         path=lambda text: quote(text, safe=""),
         borrowed=borrowed_note,
+        held=held_note,
     )
     return environment

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 
 from eigengrade.report.marks import Mark, Marks
-from eigengrade.results import GRADED, Outline, Record, Student, Written
+from eigengrade.results import GRADED, HELD, Outline, Record, Student, Written
 
 
 @dataclass
-class WrittenAnswer:
+class MarkedAnswer:
     question: Written
     text: str
     mark: Mark
@@ -25,7 +25,9 @@ class Standing:
     total: float | None
     possible: float
     mistakes: list[tuple[str, str, str]]  # question, name and hint
-    written: list[WrittenAnswer]
+    written: list[MarkedAnswer]
+    adjusted: dict[str, Mark]  # autograded questions on which staff have had their say
+    held: dict[str, str]  # questions that staff have yet to settle, with the cause
     stopped: bool
     stale: bool  # graded with another zip, and not in the download since
 
@@ -36,36 +38,45 @@ class Standing:
         ]
 
     @property
+    def marks(self) -> list[tuple[str, Mark]]:
+        return [*self.adjusted.items(), *((answer.question.name, answer.mark) for answer in self.written)]
+
+    @property
     def is_final(self) -> bool:
         return self.status == GRADED and not self.missing_marks
 
 
 def standing_of(record: Record, outline: Outline, marks: Marks, stale: bool) -> Standing:
-    result = record.result
+    result, student = record.result, record.student
     texts = {answer.name: answer.text for answer in result.answers}
     drawn = {answer.name for answer in result.answers if answer.figures}
     written = [
-        WrittenAnswer(
-            question,
-            text := texts.get(question.name, ""),
-            marks.get(record.student, question.name, text),
-            question.name in drawn,
-        )
-        for question in (outline.written if result.status == GRADED else [])
+        MarkedAnswer(q, text := texts.get(q.name, ""), marks.get(student, q.name, text), q.name in drawn)
+        for q in (outline.written if result.total is not None else [])
     ]
-    scores: dict[str, float | None] = {question.name: round(question.score, 5) for question in result.questions}
+    code = "\n".join(cell.source for cell in result.code)
+    rows = {q.name: marks.get(student, outline.tests_row(q.name), code, bool(q.held)) for q in result.questions}
+    adjusted = {name: mark for name, mark in rows.items() if mark.points is not None or mark.comment}
+    decided = {name: mark.points for name, mark in rows.items() if mark.points is not None}
+    held = {q.name: q.held for q in result.questions if q.held and q.name not in decided}
+    tested = {question.name: round(question.score, 5) for question in result.questions} | decided
+    total = outline.total(sum(tested.values())) if decided else result.total
+
+    scores: dict[str, float | None] = dict(tested)
     for answer in written:  # a question may have both tests and a written part
         if answer.mark.points is not None:
-            scores[answer.question.name] = (scores.get(answer.question.name) or 0) + answer.mark.points
+            scores[answer.question.name] = tested.get(answer.question.name, 0) + answer.mark.points
     return Standing(
-        record.student,
-        result.status,
+        student,
+        GRADED if result.status == HELD and not held else result.status,
         result.summary,
         scores,
-        None if result.total is None else round(result.total + sum(a.mark.points or 0 for a in written), 5),
+        None if total is None else round(total + sum(answer.mark.points or 0 for answer in written), 5),
         outline.possible + sum(question.points for question in outline.written),
         [(question.name, question.mistake, question.hint) for question in result.questions if question.mistake],
         written,
+        adjusted,
+        held,
         result.stopped,
         stale,
     )

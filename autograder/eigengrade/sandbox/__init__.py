@@ -1,1 +1,1 @@
-"""The untrusted side. Student code runs here, and nothing here has seen a hidden test or a reference."""
+"""The untrusted side, where student code runs. It starts from a process that never held a test or the solution."""

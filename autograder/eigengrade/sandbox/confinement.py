@@ -13,8 +13,9 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from eigengrade.boundary.messages import Start
+from eigengrade.boundary.messages import Allowance, Start
 from eigengrade.files import remove_tree
+from eigengrade.sandbox.semaphores import use_unnamed_semaphores
 
 # Its audit trail, which we do not use, would load pydantic into every sandbox: a tenth of a second and 12 MB.
 sys.modules["nono_py.audit"] = ModuleType("nono_py.audit")
@@ -25,8 +26,19 @@ SYSTEM_READABLE = (
     *("/usr/share/zoneinfo", "/etc/localtime", "/usr/share/fonts", "/etc/mime.types", "/dev/urandom"),
     *("/proc/cpuinfo", "/proc/meminfo", "/proc/stat", "/sys/devices/system/cpu", "/sys/fs/cgroup"),
 )
+READABLE_WITH = {
+    "network": (
+        *("/etc/resolv.conf", "/etc/hosts", "/etc/nsswitch.conf", "/etc/host.conf", "/etc/gai.conf", "/etc/services"),
+        *("/etc/ssl/certs", "/etc/ssl/openssl.cnf", "/etc/ssl/cert.pem", "/etc/pki/tls/certs", "/etc/pki/ca-trust"),
+        "/usr/share/ca-certificates",
+    ),
+    "processes": (
+        *("/bin", "/usr/bin", "/usr/local/bin", "/usr/libexec", "/dev/zero"),
+        *(f"{sys.prefix}/bin", f"{sys.prefix}/pyvenv.cfg", f"{sys.base_prefix}/bin"),
+    ),
+}
 SHARED_FOLDERS = ("/tmp", "/var/tmp", "/dev/shm", "/dev/mqueue", "/run/lock")
-PR_SET_PDEATHSIG = 1
+PR_SET_PDEATHSIG, PR_SET_CHILD_SUBREAPER = 1, 36
 
 
 class Confinement:
@@ -46,25 +58,29 @@ class Confinement:
         if sys.platform == "linux" and mode != "none":
             with suppress(RuntimeError):  # libseccomp is missing, which each sandbox then reports
                 self._syscalls = importlib.import_module("eigengrade.sandbox.syscalls")
+            use_unnamed_semaphores()
         self._since = time.time() - 1
 
     def apply(self, start: Start) -> None:
         parent = os.getppid()
         self._limit(start)
         if self.mode == "paths":
-            self._allow_paths(start.folder)
+            self._allow_paths(start.folder, start.allow)
         elif self.mode == "user":
             self._switch_user(start.folder)
         if sys.platform == "linux":
             if self.mode != "none":
                 self._drop_capabilities()
+            self._libc.prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)  # so that the supervisor finds orphans too
             self._libc.prctl(PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)  # last, as a change of user clears it
             if os.getppid() != parent:
                 os._exit(70)
             if self.mode != "none":
                 if not self._syscalls:
                     raise OSError("libseccomp is not installed (on Debian and Ubuntu, install libseccomp2)")
-                self._syscalls.load_filter()
+                # Another user's processes, and those outside a new Landlock's scope, cannot be signalled anyway.
+                signals = "processes" in start.allow and (self.mode == "user" or nono_py.detect_abi().has_scoping)
+                self._syscalls.load_filter(frozenset(start.allow), signals)
 
     def clean_up_after(self, pid: int) -> None:
         """A user of its own can still write where everyone can, so remove what it left there."""
@@ -76,31 +92,31 @@ class Confinement:
                             remove_tree(path) if path.is_dir() and not path.is_symlink() else path.unlink()
 
     def _limit(self, start: Start) -> None:
-        limits = {resource.RLIMIT_FSIZE: start.disk_mb << 20, resource.RLIMIT_CORE: 0, resource.RLIMIT_NOFILE: 128}
+        limits = {resource.RLIMIT_FSIZE: start.disk_mb << 20, resource.RLIMIT_CORE: 0, resource.RLIMIT_NOFILE: 256}
         if sys.platform == "linux":
-            # Relative, because the libraries map far more than they use.
-            limits[resource.RLIMIT_AS] = _address_space() + (start.memory_mb << 20)
             with suppress(OSError):
                 Path("/proc/self/oom_score_adj").write_bytes(b"1000")  # in a full container, the judge survives
-        elif self.mode != "none":
+        elif self.mode != "none" and "processes" not in start.allow:
             limits[resource.RLIMIT_NPROC] = 0
         for limit, value in limits.items():
             ceiling = resource.getrlimit(limit)[1]
             resource.setrlimit(limit, (value if ceiling == resource.RLIM_INFINITY else min(value, ceiling),) * 2)
 
-    def _allow_paths(self, folder: str) -> None:
+    def _allow_paths(self, folder: str, allow: list[Allowance]) -> None:
         if not nono_py.is_supported():
             raise OSError("this system has no Landlock, and only root can switch to another user")
         allowed = nono_py.CapabilitySet()
         own_process = [f"/proc/{os.getpid()}"] if sys.platform == "linux" else []
-        for path in (*self._readable, *own_process):
+        extra = [path for allowance in allow for path in READABLE_WITH[allowance] if os.path.exists(path)]
+        for path in (*self._readable, *own_process, *extra):
             (allowed.allow_path if os.path.isdir(path) else allowed.allow_file)(path, nono_py.AccessMode.READ)
         allowed.allow_file(os.devnull, nono_py.AccessMode.READ_WRITE)
         allowed.allow_path(folder, nono_py.AccessMode.READ_WRITE)
         if sys.platform == "linux":
             nono_py.apply_landlock(allowed)  # the network is left to the seccomp filter, which covers UDP too
         else:
-            allowed.block_network()
+            if "network" not in allow:
+                allowed.block_network()
             nono_py.apply(allowed)
 
     def _switch_user(self, folder: str) -> None:
@@ -116,11 +132,6 @@ class Confinement:
         header = (ctypes.c_uint32 * 2)(0x20080522, 0)  # version 3, this process
         if self._libc.capset(header, (ctypes.c_uint32 * 6)()):
             raise OSError(ctypes.get_errno(), "cannot drop capabilities")
-
-
-def _address_space() -> int:
-    with open("/proc/self/statm", "rb") as sizes:
-        return int(sizes.read().split()[0]) * resource.getpagesize()
 
 
 def _user_for(pid: int) -> int:

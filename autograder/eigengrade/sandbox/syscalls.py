@@ -3,9 +3,9 @@
 import ctypes
 import errno
 import fcntl
+import functools
 import os
 import socket
-import tempfile
 import termios
 
 import pyseccomp as seccomp
@@ -25,10 +25,22 @@ ALLOWED = """
     sendto recvfrom getsockname
 """.split()  # noqa: SIM905
 
+WITH_NETWORK = ("connect", "getsockopt", "setsockopt", "getpeername", "shutdown", "sendmsg", "sendmmsg", "recvmsg")
+# Not setsid or setpgid: whatever starts stays in the sandbox's process group, which is killed as one.
+WITH_PROCESSES = (
+    *("fork", "vfork", "execve", "wait4", "waitid", "close_range", "rt_sigsuspend", "rt_sigtimedwait"),
+    *("getpgrp", "getpgid", "getsid", "getresuid", "getresgid"),
+)
+
+# Callers do without these when they are told that the system lacks them.
+UNSUPPORTED = [f"{way}{verb}xattr" for way in ("", "l", "f") for verb in ("list", "get", "set", "remove")]
+ABSENT = ("clone3", "copy_file_range", "pidfd_open")  # clone3's flags cannot be inspected
+
 # Landlock does not govern these, yet copying a file calls them. They report success and do nothing.
 IGNORED = ("chmod", "fchmod", "fchmodat", "utimensat", "umask")
 
 CLONE_THREAD = 0x10000
+CLONE_ELSEWHERE = 0x7E028000  # a new namespace of any kind, or another parent
 PR_SET_SECCOMP, PR_SET_NO_NEW_PRIVS, SECCOMP_MODE_FILTER = 22, 38, 2
 FCNTL_COMMANDS = (
     *(fcntl.F_DUPFD, fcntl.F_DUPFD_CLOEXEC, fcntl.F_GETFD, fcntl.F_SETFD, fcntl.F_GETFL, fcntl.F_SETFL),
@@ -37,7 +49,7 @@ FCNTL_COMMANDS = (
 IOCTL_COMMANDS = (termios.FIOCLEX, termios.FIONCLEX, termios.FIONBIO, termios.FIONREAD, termios.TCGETS)
 
 
-def _filter() -> seccomp.SyscallFilter:
+def _filter(allow: frozenset[str], signals: bool) -> seccomp.SyscallFilter:
     rules = seccomp.SyscallFilter(seccomp.ERRNO(errno.EPERM))
 
     def add(action: int, name: str, *conditions: Arg) -> None:
@@ -56,10 +68,23 @@ def _filter() -> seccomp.SyscallFilter:
         for command in commands:
             add(seccomp.ALLOW, name, Arg(1, EQ, command))
     add(seccomp.ALLOW, "prlimit64", Arg(0, EQ, 0))
-    add(seccomp.ALLOW, "clone", Arg(0, MASKED_EQ, CLONE_THREAD, CLONE_THREAD))
-    add(seccomp.ERRNO(errno.ENOSYS), "clone3")  # its flags cannot be inspected; libc then falls back to clone
+    for number, names in ((errno.ENOTSUP, UNSUPPORTED), (errno.ENOSYS, ABSENT)):
+        for name in names:
+            add(seccomp.ERRNO(number), name)
     # asyncio needs a connected pair. A stream pair cannot be pointed anywhere else.
     add(seccomp.ALLOW, "socketpair", Arg(0, EQ, socket.AF_UNIX), Arg(1, MASKED_EQ, 0xF, socket.SOCK_STREAM))
+    if "network" in allow:
+        for name in WITH_NETWORK:
+            add(seccomp.ALLOW, name)
+        for family in (socket.AF_INET, socket.AF_INET6):  # not Unix sockets, which are files that Landlock leaves open
+            add(seccomp.ALLOW, "socket", Arg(0, EQ, family))
+    if "processes" in allow:
+        for name in WITH_PROCESSES:
+            add(seccomp.ALLOW, name)
+        add(seccomp.ALLOW, "clone", Arg(0, MASKED_EQ, CLONE_ELSEWHERE, 0))
+        add(seccomp.ALLOW if signals else seccomp.ERRNO(errno.ESRCH), "kill")
+    else:
+        add(seccomp.ALLOW, "clone", Arg(0, MASKED_EQ, CLONE_THREAD, CLONE_THREAD))
     return rules
 
 
@@ -67,20 +92,21 @@ class _Program(ctypes.Structure):
     _fields_ = (("length", ctypes.c_ushort), ("instructions", ctypes.c_char_p))
 
 
-def _compile() -> _Program:
-    """Once, in the warm process, since compiling takes longer than loading."""
-    with tempfile.TemporaryFile() as file:
-        _filter().export_bpf(file)
+@functools.cache
+def _compile(allow: frozenset[str], signals: bool) -> _Program:
+    with open(os.memfd_create("filter"), "w+b") as file:
+        _filter(allow, signals).export_bpf(file)
         file.seek(0)
         instructions = file.read()
     return _Program(len(instructions) // 8, instructions)
 
 
-_PROGRAM = _compile()
+_compile(frozenset(), False)  # once, in the warm process, since compiling takes longer than loading
 _LIBC = ctypes.CDLL(None, use_errno=True)
 
 
-def load_filter() -> None:
+def load_filter(allow: frozenset[str], signals: bool) -> None:
+    program = _compile(allow, signals)
     no_new_privileges = _LIBC.prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
-    if no_new_privileges or _LIBC.prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, ctypes.byref(_PROGRAM), 0, 0):
+    if no_new_privileges or _LIBC.prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, ctypes.byref(program), 0, 0):
         raise OSError(ctypes.get_errno(), "cannot load a seccomp filter")

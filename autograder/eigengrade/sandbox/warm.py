@@ -30,6 +30,7 @@ NUMBER = struct.Struct("<q")
 
 def main() -> None:
     settings = json.loads(sys.argv[1])
+    sys.path.append(sys.path.pop(0))  # PYTHONPATH found us, and must not come before the standard library
     confinement = Confinement(settings["mode"], settings["readable"])
     if tiers := sys.stdin.read():  # nothing comes if the zip was refused
         _serve_tiers([socket.socket(fileno=fd) for fd in settings["controls"]], json.loads(tiers), confinement)
@@ -44,7 +45,7 @@ def _serve_tiers(controls: list[socket.socket], tiers: list[list[str]], confinem
             importlib.import_module(module)
     practise()
     if "IPython" in tiers[0]:
-        shell.start_ipython()
+        importlib.import_module("eigengrade.sandbox.ipython").start_ipython()
     if pyplot := sys.modules.get("matplotlib.pyplot"):
         vars(pyplot)["show"] = lambda *args, **options: shell.close_figures()
     gc.freeze()  # or the next tier's collections would copy every page of this one
@@ -94,7 +95,7 @@ def _become_sandbox(connection: socket.socket, window: int, confinement: Confine
 
 
 def _end(lifeline: socket.socket, pid: int, confinement: Confinement) -> None:
-    for kill in (os.kill, os.killpg):  # the group matters only when unconfined
+    for kill in (os.kill, os.killpg):  # confined processes cannot leave the group
         with suppress(ProcessLookupError, PermissionError):
             kill(pid, signal.SIGKILL)
     status = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])

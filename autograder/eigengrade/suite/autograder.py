@@ -1,6 +1,5 @@
 """An autograder zip, unpacked and loaded: ours, or one made by plain Otter."""
 
-import builtins
 import importlib
 import json
 import pickle
@@ -16,19 +15,16 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-import msgspec
 import numpy as np
 
 from eigengrade.errors import UserError
 from eigengrade.intake.work import Wanted, Work
-from eigengrade.program.cells import shapes
-from eigengrade.program.plan import Plan, Rules
+from eigengrade.otter_adapter import grading
+from eigengrade.program.cells import shapes, statements
+from eigengrade.program.dependencies import needed_for
 from eigengrade.results import Outline
-from eigengrade.suite import otter_rules
-from eigengrade.suite.manifest import FORMAT, MANIFEST, Manifest, Spec
+from eigengrade.suite.manifest import Manifest, Spec
 from eigengrade.suite.test_files import Test, load_test
-from eigengrade.supervisor.libraries import tier_for
-from eigengrade.supervisor.limits import Limits
 
 
 class Autograder:
@@ -37,14 +33,14 @@ class Autograder:
         self.files.mkdir(exist_ok=True)
         config = source / "otter_config.json"
         self.settings = json.loads(config.read_bytes()) if config.exists() else {}
-        self.config = otter_rules.load_config(otter_rules.known_settings(self.settings), label)
+        self.config = grading.load_config(grading.known_settings(self.settings), label)
         self.name = manifest.name or self.config.assignment_name or re.split("[-_]autograder|.zip$", label)[0]
         paths = {path.stem: path for path in (source / "tests").glob("*.py") if path.stem != "__init__"}
         if not paths and not manifest.written:
             raise UserError(f"{label} is not an autograder zip: it has no tests. Use the one that `build` made.")
         order = list(manifest.questions) or sorted(paths, key=_natural)
         with self.test_environment():
-            self.tests = [Test(name, load_test(paths[name]), manifest.questions.get(name, Spec())) for name in order]
+            self.tests = [load_test(paths[name], manifest.questions.get(name, Spec())) for name in order]
 
     @contextmanager
     def test_environment(self) -> Iterator[None]:
@@ -58,20 +54,19 @@ class Autograder:
         finally:
             sys.path.remove(str(self.files))
 
-    def import_ahead(self) -> None:
-        """Load what the cases import, while the sandboxes' libraries load on another core."""
+    def load_ahead(self) -> None:
+        """Do once what every judge would, while the sandboxes' libraries load on another core."""
+        _ = self.outline, self.wanted, self.inside_files, self.stubs, [test.modules for test in self.tests]
         with self.test_environment():
-            for module in sorted({module for test in self.tests if test.outside for module in test.modules}):
+            for module in sorted({module for test in self.tests if test.spec.in_judge for module in test.modules}):
                 with suppress(Exception):  # the case that needs it will say so
                     importlib.import_module(module)
 
-    def tier(self, plan: Plan) -> int:
-        """Of the libraries that a notebook's sandboxes start with."""
-        return tier_for(plan.imports, plan.draws or not self.rules.skip_demonstrations)
-
     def state(self) -> object:
         """The variables of the test files and their helpers. A judge in which they change grades nobody else."""
-        files = [case.body.test_func.__globals__ for test in self.tests for case in test.cases[:1] if test.outside]
+        files = [
+            case.body.test_func.__globals__ for test in self.tests for case in test.cases[:1] if test.spec.in_judge
+        ]
         variables = [
             value
             for names in (*files, *map(vars, self._modules().values()))
@@ -97,19 +92,29 @@ class Autograder:
     def solution(self) -> Work:
         return Work("the solution", self.manifest.solution, self.manifest.solution_files)
 
-    def test_of(self, answer: str) -> Test:
-        """The first question that asks for a name is the one that it answers."""
-        return next(test for test in self.tests if answer in test.spec.answers)
+    def solution_up_to(self, test: Test) -> dict[int, str]:
+        """The statements, by number, that make this question's own names. No later answer is among them."""
+        everything = statements(self.manifest.solution)
+        end = max((i + 1 for i, s in enumerate(everything) if s.place in test.spec.cells), default=len(everything))
+        chosen = everything[:end]
+        if test.spec.functions:
+            chosen = needed_for(test.spec.own, chosen, every_use=False)
+        sources = {}
+        for number, statement in enumerate(everything):
+            if statement in chosen and "grader" not in statement.reads:
+                starts_cell = self.seeding and everything[number - 1].place != statement.place
+                sources[number] = f"{self.seeding}\n{statement.source}" if starts_cell else statement.source
+        return sources
 
     @property
     def warnings(self) -> list[str]:
-        found = inside_warning([test.name for test in self.tests if not test.outside])
-        if not self.manifest.name and self.all_files:
+        found = inside_warning([test.name for test in self.tests if not test.spec.in_judge])
+        if self.manifest.is_plain and self.all_files:
             found.append(
                 "A plain Otter zip does not say which of its files are secret, so student code can read them all."
             )
-        unused = [key for key in otter_rules.PDF_SETTINGS if self.settings.get(key)]
-        if unused := unused + sorted(self.settings.keys() - otter_rules.known_settings(self.settings).keys()):
+        unused = [key for key in grading.PDF_SETTINGS if self.settings.get(key)]
+        if unused := unused + sorted(self.settings.keys() - grading.known_settings(self.settings).keys()):
             found.append(f"These settings have no effect here: {', '.join(unused)}.")
         return found
 
@@ -121,57 +126,52 @@ class Autograder:
     @cached_property
     def public_files(self) -> list[str]:
         """A plain Otter zip does not say which of its files are secret, and Otter shows them all."""
-        return self.manifest.public_files if self.manifest.name else self.all_files
+        return self.all_files if self.manifest.is_plain else self.manifest.public_files
 
     @cached_property
-    def inside_files(self) -> list[str]:
-        """Files for hidden inside tests."""
-        if all(test.outside for test in self.tests):
-            return []
-        return sorted(set(self.all_files) - {*self.public_files, *self.manifest.reference_files})
+    def inside_files(self) -> dict[str, Path]:
+        """What hidden inside tests get besides the public files."""
+        withheld = {*self.public_files, *self.manifest.reference_files}
+        return {name: self.files / name for name in self.all_files if name not in withheld}
 
     @cached_property
-    def rules(self) -> Rules:
-        functions = [name for test in self.tests if test.spec.mode == "function" for name in test.spec.answers]
-        seed, variable = self.config.seed, self.config.seed_variable
-        seeding = f"__import__('numpy').random.seed({seed}); __import__('random').seed({seed})"
-        handout = shapes(self.manifest.handout)
-        return Rules(
-            tuple(dict.fromkeys(functions)),
-            handout,
-            stubs=handout - shapes(self.manifest.solution),
-            skip_demonstrations=all(test.spec.mode == "function" for test in self.tests),
-            seeding="" if seed is None else f"{variable} = {seed}" if variable else seeding,
-        )
+    def handout(self) -> frozenset[str]:
+        """The shapes of the statements that students were given."""
+        return shapes(self.manifest.handout)
+
+    @cached_property
+    def stubs(self) -> frozenset[str]:
+        return self.handout - shapes(self.manifest.solution)
+
+    @cached_property
+    def seeding(self) -> str:
+        """What Otter runs at the start of every cell."""
+        if (seed := self.config.seed) is None:
+            return ""
+        if self.config.seed_variable:
+            return f"{self.config.seed_variable} = {seed}"
+        return f"__import__('numpy').random.seed({seed}); __import__('random').seed({seed})"
 
     @cached_property
     def wanted(self) -> Wanted:
-        names = {name for test in self.tests for name in test.spec.answers}
-        for test in self.tests:
-            if not test.outside:
-                names |= {name for case in test.cases for name in test.names_read(case)} - vars(builtins).keys()
-        checks = frozenset(test.check_name for test in self.tests)
         return Wanted(
             self.config.assignment_name,
-            frozenset(names),
-            frozenset(self.rules.functions),
-            checks,
-            self.rules.handout,
+            frozenset(name for test in self.tests for name in test.names),
+            frozenset(name for test in self.tests if test.spec.functions for name in test.spec.own),
+            frozenset(test.check_name for test in self.tests),
+            self.handout,
             frozenset(self.public_files),
         )
 
     @cached_property
     def outline(self) -> Outline:
-        files = [test.file for test in self.tests]
-        points = {test.name: otter_rules.score(test.file, [True] * len(test.cases)) for test in self.tests}
-        view = otter_rules.gradescope_view(files, self.config)
+        points = {test.name: grading.score(test.file, [True] * len(test.cases)) for test in self.tests}
         return Outline(
             self.name,
             points,
-            possible=view["score"],
-            hidden_visibility=view["tests"][-1]["visibility"] if files else "visible",
-            show_public=len(view["tests"]) > len(files),
-            show_stdout="stdout_visibility" in view,
+            *grading.visibility([test.file for test in self.tests], self.config),
+            points_possible=self.config.points_possible,
+            threshold=self.config.score_threshold,
             written=self.manifest.written,
             test_code={test.name: [test.code(case) for case in test.cases] for test in self.tests},
         )
@@ -188,15 +188,6 @@ def unpack(archive: Path, folder: Path) -> None:
             opened.extractall(folder)
     except zipfile.BadZipFile as error:
         raise UserError(f"{archive} is not an autograder zip ({error}). The zip comes first, then the work.") from None
-
-
-def read_manifest(source: Path) -> Manifest:
-    if not (source / MANIFEST).exists():
-        return Manifest(limits=Limits(total_seconds=1200))  # a plain Otter zip, which Gradescope's clock never sees
-    data = (source / MANIFEST).read_bytes()
-    if json.loads(data)["format"] > FORMAT:
-        raise UserError("This autograder zip was built by a newer eigengrade. Upgrade to use it.")
-    return msgspec.json.decode(data, type=Manifest)
 
 
 def _natural(name: str) -> list[Any]:

@@ -10,7 +10,7 @@ from typing import Any
 import yaml
 
 from eigengrade.errors import UserError
-from eigengrade.program.cells import steps
+from eigengrade.program.cells import statements
 from eigengrade.suite.manifest import Manifest
 
 # Listed or imported, but not needed for grading: Otter, editors, and Colab's set-up.
@@ -26,7 +26,7 @@ def require_packages(source: Path, manifest: Manifest, label: str) -> list[str]:
     paths = [path.relative_to(source) for path in source.glob("files/**/*")] + [*map(Path, manifest.solution_files)]
     own = {part for path in paths for part in path.with_suffix("").parts}
     own |= {name for cell in manifest.solution for name in re.findall(r"%%writefile .*?(\w+)(?:\.py|/)", cell.source)}
-    imports = [step.statement for step in steps(manifest.solution) if step.statement.kind == "import"]
+    imports = [statement for statement in statements(manifest.solution) if statement.kind == "import"]
     modules = {module for statement in imports for module in statement.modules} - own - SUPPLIED - {"", "otter"}
     missing = [name for name in names if not _installed(name)]
     missing += sorted(module for module in modules - set(missing) if not importlib.util.find_spec(module))

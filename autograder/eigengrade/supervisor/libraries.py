@@ -1,9 +1,12 @@
 """Which libraries a sandbox starts with, and where it may read others."""
 
 import os
+import re
 import sys
 import sysconfig
-from collections.abc import Iterable
+
+from eigengrade.program.program import is_installed
+from eigengrade.program.scripts import Script
 
 # A sandbox starts with the first tier that holds what its notebook imports, and with all earlier ones. The lists
 # are fixed, so that what one student imports never changes what the next one finds.
@@ -15,19 +18,21 @@ TIERS = (
     ("matplotlib.pyplot", "matplotlib.backends.backend_agg", "IPython"),  # and the assignment's other packages
 )
 NUMPY, PANDAS, SCIPY, SKLEARN, EVERYTHING = range(len(TIERS))
+_DRAWS = re.compile(r"\.(plot|hist|boxplot)\b|plot_|Display\.")  # pandas and scikit-learn load Matplotlib for these
 
 
-def tier_for(modules: Iterable[str], may_draw: bool) -> int:
+def tier_for(script: Script) -> int:
     def tier(module: str) -> int:
         package = module.partition(".")[0]
-        if package in sys.stdlib_module_names or package in ("numpy", "otter"):
+        if package in sys.stdlib_module_names or package in ("numpy", "otter") or not is_installed(package):
             return NUMPY
         if package == "pandas" or module == "scipy" or module.startswith("scipy.linalg"):
             return PANDAS
         return {"scipy": SCIPY, "sklearn": SKLEARN}.get(package, EVERYTHING)
 
-    needed = max(map(tier, modules), default=NUMPY)
-    return EVERYTHING if may_draw and needed != NUMPY else needed  # pandas and scikit-learn load Matplotlib to draw
+    needed = EVERYTHING if script.whole else max(map(tier, script.imports), default=NUMPY)
+    draws = needed != NUMPY and any(_DRAWS.search(step.source) for step in script.steps)
+    return EVERYTHING if draws else needed
 
 
 def library_folders() -> list[str]:

@@ -1,8 +1,11 @@
 """What a submission may use. Time is counted so that it does not depend on how busy the machine is."""
 
+import math
 from typing import Annotated
 
 from msgspec import Meta, Struct
+
+from eigengrade.boundary.messages import Allowance
 
 WAITING_FACTOR = 2
 SHORTEST_LIMIT = 0.25
@@ -15,12 +18,12 @@ class Limits(Struct, forbid_unknown_fields=True):
     """Times are CPU seconds. Code that sleeps or blocks may wait twice as long."""
 
     question_seconds: Seconds = 30  # for all of one question's cases together
-    statement_seconds: Seconds = 60
-    scratch_seconds: Seconds = 2  # for a statement that no answer depends on; five times this for all of them
+    statement_seconds: Seconds = 60  # for one cell
     total_seconds: Seconds = 240  # eight minutes at Gradescope's half a CPU
     memory_mb: Megabytes = 2048  # on top of the loaded libraries
     disk_mb: Megabytes = 200
     output_mb: Megabytes = 50
+    allow: list[Allowance] = []
 
 
 class Stopped(BaseException):
@@ -28,6 +31,10 @@ class Stopped(BaseException):
 
 
 class OutOfMemory(Stopped):
+    pass
+
+
+class OutOfTime(Stopped):
     pass
 
 
@@ -39,9 +46,13 @@ class Budget:
         self.spent = 0.0
         self._waited = 0.0
 
-    def part(self, seconds: float) -> "Budget":
-        """At most a quarter of what is left, so that many hangs still leave time for the answers after them."""
-        return Budget(min(seconds, max((self.seconds - self.spent) / 4, SHORTEST_LIMIT)), self)
+    @property
+    def is_spent(self) -> bool:
+        return self.spent > self.seconds or self._whole is not None and self._whole.is_spent
+
+    def part(self, seconds: float = math.inf, share: float = 1 / 4) -> "Budget":
+        """At most a share of what is left, so that many hangs still leave time for the answers after them."""
+        return Budget(min(seconds, max((self.seconds - self.spent) * share, SHORTEST_LIMIT)), self)
 
     def spend(self, cpu: float, waited: float = 0.0) -> None:
         self.spent += cpu + waited / WAITING_FACTOR
@@ -52,13 +63,7 @@ class Budget:
     def check(self) -> None:
         if self.spent > self.seconds:
             if self._waited > self.seconds:
-                waiting = self.seconds * WAITING_FACTOR
-                raise Stopped(f"it slept or waited past the time limit of {waiting:.3g} s")
-            raise Stopped(f"it ran past the time limit of {self.seconds:.3g} s of CPU time")
-        if self._whole:
-            try:
-                self._whole.check()
-            except Stopped:
-                raise Stopped(
-                    f"the notebook as a whole ran past the time limit of {self._whole.seconds:.3g} s"
-                ) from None
+                raise OutOfTime(f"it slept or waited past the time limit of {self.seconds * WAITING_FACTOR:.3g} s")
+            raise OutOfTime(f"it ran past the time limit of {self.seconds:.3g} s of CPU time")
+        if self.is_spent:
+            raise OutOfTime("the notebook as a whole ran past its time limit")

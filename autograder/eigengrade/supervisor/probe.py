@@ -7,15 +7,14 @@ from pathlib import Path
 from eigengrade.boundary import messages as m
 from eigengrade.errors import UserError
 from eigengrade.intake.work import Work
-from eigengrade.program.cells import Cell
-from eigengrade.program.plan import Rules, make_plan
-from eigengrade.supervisor.libraries import NUMPY
-from eigengrade.supervisor.limits import Budget
+from eigengrade.program.scripts import Script, Step
+from eigengrade.supervisor.limits import Budget, Limits
 from eigengrade.supervisor.process import SandboxUnavailable
-from eigengrade.supervisor.session import Notebook, Session, Site
+from eigengrade.supervisor.run import Run
+from eigengrade.supervisor.sandboxes import Sandboxes, Setup
 
 PROBE = """
-import os, socket, sys, numpy
+import os, posix, socket, sys, numpy
 
 def works(action, *args):
     try:
@@ -28,7 +27,7 @@ def read(path):
     os.listdir(path) if os.path.isdir(path) else open(path, "rb").close()
 
 def fork():
-    if not os.fork():
+    if not posix.fork():  # the real one
         os._exit(0)
 
 def probe(secrets, read_only):
@@ -46,22 +45,21 @@ def probe(secrets, read_only):
 UNCONFINED = "To grade without confinement, which is safe only if you trust every submission, add --unconfined."
 
 
-def prove_confinement(site: Site, secrets: list[Path]) -> None:
-    work = Work("the probe", [Cell("cell 1", PROBE)], {})
-    notebook = Notebook(make_plan(work.cells, Rules()), work, NUMPY, Budget(60))
-    session = Session(site, notebook)
+def prove_confinement(sandboxes: Sandboxes, secrets: list[Path]) -> None:
+    script = Script((Step("cell 1", 1, PROBE),), whole=False)
+    run = Run(sandboxes, Setup(Work("the probe", [], {}), script, Limits()), Budget(60), {})
     paths = [str(path.resolve()) for path in secrets if path.exists()]
     library = os.path.join(sysconfig.get_path("stdlib"), "os.py")
     try:
-        session.seek(len(notebook.plan.steps))
-        reply, value = session.ask(m.Call("probe", False), ((paths, [library]), {}), notebook.time)
+        run.finish()
+        reply, value = run.ask(m.Call("probe", False), ((paths, [library]), {}), run.time)
     except SandboxUnavailable as error:
         raise UserError(
             f"Student code cannot be confined here: {error}. Use Linux 5.13 or later with Landlock enabled, "
             f"or run as root. {UNCONFINED}"
         ) from None
     finally:
-        session.close()
+        run.close()
     can, cannot = value[0] if isinstance(reply, m.Done) else ([], [f"run the probe: {reply}"])
     if can:
         raise UserError(

@@ -13,21 +13,27 @@ import psutil
 
 from eigengrade.boundary import messages as m
 from eigengrade.boundary.channel import Channel, Malformed, new_window
+from eigengrade.errors import GraderFault
+from eigengrade.supervisor.launch import WarmProcess
 from eigengrade.supervisor.limits import Budget, OutOfMemory, Stopped
-from eigengrade.supervisor.warm import WarmProcess
 
 TICK = 0.05
 MAX_FOLDER_ENTRIES = 20_000
+MAX_PROCESSES = 32
+# To receive a call, watch its arguments and send its result, the sandbox does up to this much of our own work again.
+COPYING_FACTOR = 3
 
 
-class SandboxUnavailable(Exception):
+class SandboxUnavailable(GraderFault):
     """Never the student's fault: none of their code has run yet."""
 
 
 class SandboxProcess:
     def __init__(self, warm: WarmProcess, start: m.Start, tier: int, given_bytes: int = 0) -> None:
+        self.folder = start.folder
+        self._watching = self._cpu = 0.0
         self._start, self._disk_limit = start, (start.disk_mb << 20) + given_bytes
-        self._budget, self._cpu, self._watched = Budget(0), 0.0, math.inf  # no limit applies until it has started
+        self._budget, self._watched = Budget(0), math.inf  # no limit applies until it has started
         with new_window() as window:
             connection, self._lifeline = warm.fork(tier, window.fileno())
             self._channel = Channel(connection, window.fileno(), self._watch, TICK)
@@ -37,27 +43,30 @@ class SandboxProcess:
             self._process = psutil.Process(pid)
             self._channel.send(start)
             reply, _ = self._channel.receive()
-            if isinstance(reply, m.Raised):
-                raise SandboxUnavailable(reply.text)
+            if isinstance(reply, m.Fault):
+                raise SandboxUnavailable(reply.detail)
         except BaseException:
             self.close()
             raise
-        self._watched, self._memory_at_start = time.monotonic(), self.memory_mb()
+        self._watched, self._memory_at_start = time.monotonic(), self._memory_mb()
 
-    def ask(self, message: m.Request | m.Reply, value: Any, budget: Budget) -> tuple[Any, Any]:
+    def ask(self, message: m.Request, value: Any, budget: Budget) -> tuple[Any, Any]:
         """After Stopped, this sandbox is of no more use."""
-        self._budget = budget
+        self._budget, self._watching, started = budget, 0.0, time.thread_time()
         try:
             self._channel.send(message, value)
-            return self._channel.receive()
+            reply = self._channel.receive()
         except EOFError:
             if (status := self.close()) == m.OUT_OF_MEMORY:
                 raise OutOfMemory(f"it used up the memory limit of {self._start.memory_mb} MB") from None
             raise Stopped(f"it crashed: {_cause(status)}") from None
         except Malformed:
             raise Stopped("it sent the grader something that is not a result") from None
+        if isinstance(message, m.Call | m.Get):
+            budget.spend(-COPYING_FACTOR * (time.thread_time() - started - self._watching))
+        return reply
 
-    def memory_mb(self) -> float:
+    def _memory_mb(self) -> float:
         """What the limit counts: address space on Linux, and resident memory where that cannot be limited."""
         try:
             sizes = self._process.memory_info()
@@ -82,18 +91,41 @@ class SandboxProcess:
     def _watch(self) -> None:
         if (elapsed := time.monotonic() - self._watched) < TICK:
             return
+        started = time.thread_time()
         with suppress(psutil.NoSuchProcess):
-            used = sum(self._process.cpu_times()[:2]) - self._cpu
-            self._cpu += used
-            asleep = self._process.status() in (psutil.STATUS_SLEEPING, psutil.STATUS_STOPPED)
+            children = self._process.children(recursive=True) if "processes" in self._start.allow else []
+            cpu, asleep = _activity([self._process, *children])
+            used, self._cpu = max(cpu - self._cpu, 0), max(cpu, self._cpu)
             # Capped, because a longer gap means that we were the ones kept waiting.
             self._budget.spend(used, max(min(elapsed, 2 * TICK) - used, 0) if asleep else 0)
+            _check_children(children, self._start.memory_mb)
         self._budget.check()
-        if not psutil.LINUX and self.memory_mb() > self._memory_at_start + self._start.memory_mb:
+        if not psutil.LINUX and self._memory_mb() > self._memory_at_start + self._start.memory_mb:
             raise Stopped(f"it used more than the memory limit of {self._start.memory_mb} MB")
         if _too_full(self._start.folder, self._disk_limit):
             raise Stopped(f"it wrote more than the disk limit of {self._start.disk_mb} MB")
-        self._watched = time.monotonic()
+        self._watched, self._watching = time.monotonic(), self._watching + time.thread_time() - started
+
+
+def _activity(processes: list[psutil.Process]) -> tuple[float, bool]:
+    """The CPU time of these and of their finished children, and whether all of them are asleep."""
+    cpu, asleep = 0.0, True
+    for process in processes:
+        with suppress(psutil.NoSuchProcess), process.oneshot():
+            cpu += sum(process.cpu_times()[:4])
+            asleep &= process.status() in (psutil.STATUS_SLEEPING, psutil.STATUS_STOPPED, psutil.STATUS_ZOMBIE)
+    return cpu, asleep
+
+
+def _check_children(children: list[psutil.Process], memory_mb: int) -> None:
+    if len(children) > MAX_PROCESSES:
+        raise Stopped(f"it started more than the limit of {MAX_PROCESSES} processes at once")
+    held = 0
+    for child in children:
+        with suppress(psutil.Error):
+            held += child.memory_full_info().uss
+    if held > memory_mb << 20:
+        raise OutOfMemory(f"its processes used more than the memory limit of {memory_mb} MB")
 
 
 def _too_full(folder: str, limit: int) -> bool:

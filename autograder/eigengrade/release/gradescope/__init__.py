@@ -1,6 +1,7 @@
 """The part of the autograder zip that sets up and runs eigengrade in Gradescope's container."""
 
 import importlib.metadata
+from contextlib import suppress
 from pathlib import Path
 
 import eigengrade
@@ -14,11 +15,7 @@ NOT_FOR_GRADING = ("release/", "audit/")
 
 
 def container_files(packages: list[str], python: str) -> dict[str, bytes]:
-    pins = {package_names([line])[0]: line for line in PINS.read_text().splitlines() if package_names([line])}
-    for requirement in packages:
-        name = next(iter(package_names([requirement])), requirement)
-        if name != "otter-grader" and (len(requirement) > len(name) or name not in pins):
-            pins[name] = requirement if len(requirement) > len(name) else _as_installed(name)
+    pins = _pins(packages)
     code = read_tree(Path(eigengrade.__file__).parent)
     return {
         "setup.sh": (HERE / "setup.sh").read_text().replace("PYTHON=3.11", f"PYTHON={python}").encode(),
@@ -26,6 +23,32 @@ def container_files(packages: list[str], python: str) -> dict[str, bytes]:
         "requirements.txt": "".join(f"{line}\n" for line in pins.values()).encode(),
         **{f"lib/eigengrade/{name}": data for name, data in code.items() if not name.startswith(NOT_FOR_GRADING)},
     }
+
+
+def installed_packages(packages: list[str]) -> list[str]:
+    """All that the container has besides the standard library."""
+    needed = (name for package in package_names(packages) for name in _requirements_of(package, set()))
+    return sorted({*package_names(_pins(packages)), *needed})
+
+
+def _requirements_of(name: str, seen: set[str]) -> set[str]:
+    if name not in seen and name not in _pins([]):
+        seen.add(name)
+        with suppress(importlib.metadata.PackageNotFoundError):
+            for needed in package_names(
+                line for line in importlib.metadata.requires(name) or () if "extra" not in line
+            ):
+                _requirements_of(needed, seen)
+    return seen
+
+
+def _pins(packages: list[str]) -> dict[str, str]:
+    pins = {package_names([line])[0]: line for line in PINS.read_text().splitlines() if package_names([line])}
+    for requirement in packages:
+        name = next(iter(package_names([requirement])), requirement)
+        if name != "otter-grader" and (len(requirement) > len(name) or name not in pins):
+            pins[name] = requirement if len(requirement) > len(name) else _as_installed(name)
+    return pins
 
 
 def _as_installed(name: str) -> str:

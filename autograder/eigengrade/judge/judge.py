@@ -12,62 +12,70 @@ from typing import TypeVar
 
 from eigengrade.boundary.memory import prepare_to_fork
 from eigengrade.course import installed_course
-from eigengrade.errors import NotGradable, UserError
+from eigengrade.errors import GraderFault, NotGradable, UserError
 from eigengrade.intake.work import Work, find_work
-from eigengrade.judge.examination import Examination
+from eigengrade.judge.examination import examine
+from eigengrade.judge.findings import Findings
 from eigengrade.judge.pool import in_forks
-from eigengrade.judge.scoring import examine
-from eigengrade.program.plan import make_plan
+from eigengrade.judge.scoring import score
+from eigengrade.judge.submission import Submission, can_run_short
 from eigengrade.results import Result, fault, refusal
-from eigengrade.suite.autograder import Autograder, read_manifest, unpack
+from eigengrade.suite.autograder import Autograder, unpack
+from eigengrade.suite.manifest import read_manifest
 from eigengrade.suite.packages import require_packages
-from eigengrade.supervisor.libraries import NUMPY, SCIPY
+from eigengrade.suite.test_files import Test
+from eigengrade.supervisor.launch import WarmProcess
+from eigengrade.supervisor.libraries import EVERYTHING, NUMPY, SCIPY
 from eigengrade.supervisor.limits import Limits, Stopped
 from eigengrade.supervisor.probe import prove_confinement
-from eigengrade.supervisor.session import Site
-from eigengrade.supervisor.warm import WarmProcess
+from eigengrade.supervisor.sandboxes import Sandboxes
 
 Key = TypeVar("Key")
 
 CLASS = 4  # uploads
 
 
-class Grader:
-    def __init__(self, autograder: Autograder, site: Site) -> None:
-        self.autograder, self._site = autograder, site
-        self._solution = make_plan(autograder.manifest.solution, autograder.rules)
+class Judge(ExitStack):
+    def __init__(self, autograder: Autograder, sandboxes: Sandboxes, limits: Limits) -> None:
+        super().__init__()
+        self.autograder, self._sandboxes, self._limits = autograder, sandboxes, limits
 
     def grade_all(self, uploads: Iterable[tuple[Key, dict[str, bytes]]], jobs: int) -> Iterator[tuple[Key, Result]]:
         pending = iter(uploads)
         if not (first := list(itertools.islice(pending, CLASS))):
             return
-        # Someone in a class will need SciPy, and until the rehearsal ends the other cores are idle.
-        self._site.warm.load(max(self.autograder.tier(self._solution), SCIPY if len(first) == CLASS else NUMPY))
-        self._rehearse()
+        # Someone in a class will need SciPy, and until the solution is graded the other cores are idle.
+        short = all(map(can_run_short, self.autograder.tests))
+        self._sandboxes.warm.load(EVERYTHING if not short else SCIPY if len(first) == CLASS else NUMPY)
+        self._check_solution()
         prepare_to_fork()
-        for key, result in in_forks(self._grade, itertools.chain(first, pending), jobs, self.autograder.state):
+        results = in_forks(self._grade_upload, itertools.chain(first, pending), jobs, self.autograder.state)
+        self.callback(results.close)  # if our caller is interrupted, the forks must end before the sandboxes can
+        for key, result in results:
             yield key, result or fault("The judge's process ended without a result.")
 
-    def examination(self, work: Work) -> Examination:
-        examination = Examination(self.autograder, self._site, self._solution, work)
-        examination.enter_context(self.autograder.test_environment())
-        return examination
+    def grade(self, work: Work) -> Result:
+        return score(self.autograder, work, self.examine(work))
 
-    def examine(self, work: Work) -> Result:
-        with self.examination(work) as examination:
-            return examine(self.autograder, examination, work)
+    def examine(
+        self, work: Work, only: list[Test] | None = None, public_only: bool = False, shortcuts: bool = True
+    ) -> Findings:
+        with self.autograder.test_environment(), self.submission(work) as submission:
+            return examine(submission, only or self.autograder.tests, public_only, shortcuts)
 
-    def _rehearse(self) -> None:
-        """Grade the solution. A failure here is the grader's, and what tests cache is then there for everyone."""
+    def submission(self, work: Work) -> Submission:
+        return Submission(self.autograder, self._sandboxes, self._limits, work)
+
+    def _check_solution(self) -> None:
+        """A failure here is the grader's, and what tests cache is then there for everyone."""
         autograder = self.autograder
-        _ = autograder.outline, autograder.wanted, autograder.inside_files
-        if all(not test.outside for test in autograder.tests):
+        autograder.load_ahead()
+        if not any(test.spec.in_judge for test in autograder.tests):
             return
-        autograder.import_ahead()
         try:
-            result = self.examine(autograder.solution)
-        except Exception as error:
-            raise UserError(f"The tests of {autograder.name} cannot run: {type(error).__name__}: {error}") from error
+            result = self.grade(autograder.solution)
+        except (Exception, GraderFault) as error:
+            raise UserError(f"The tests of {autograder.name} cannot run: {error}") from error
         for question in result.questions:
             for case in question.cases:
                 if not case.passed:
@@ -76,19 +84,19 @@ class Grader:
                         f"Question {question.name}, case '{case.name}': {case.message}"
                     )
 
-    def _grade(self, files: dict[str, bytes]) -> Result:
+    def _grade_upload(self, files: dict[str, bytes]) -> Result:
         try:
-            return self.examine(find_work(files, self.autograder.wanted))
+            return self.grade(find_work(files, self.autograder.wanted))
         except NotGradable as problem:
             return refusal(problem)
-        except (Exception, Stopped):
+        except (Exception, Stopped, GraderFault):
             return fault(traceback.format_exc())
 
 
 @contextmanager
-def open_grader(
+def open_judge(
     source: Path, *, secrets: Iterable[Path] = (), confined: bool = True, limits: Limits | None = None
-) -> Iterator[Grader]:
+) -> Iterator[Judge]:
     """`source` is an autograder zip, or a folder with its contents. Student code must not read `secrets`."""
     with ExitStack() as stack:
         workspace = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="eigengrade-"))).resolve()
@@ -109,18 +117,11 @@ def open_grader(
         autograder = Autograder(private, manifest, source.name)
         stack.callback(autograder.forget_modules)
         _publish(autograder, public)
-        site = Site(
-            warm,
-            folders,
-            public,
-            autograder.public_files,
-            limits or manifest.limits,
-            autograder.rules.skip_demonstrations,
-        )
+        sandboxes = Sandboxes(warm, folders, public, autograder.public_files)
         if confined:
             courses = [root / "solutions" for root in (installed_course(), Path.cwd(), source.resolve().parent.parent)]
-            prove_confinement(site, [private, source, *courses, *secrets])
-        yield Grader(autograder, site)
+            prove_confinement(sandboxes, [private, source, *courses, *secrets])
+        yield stack.enter_context(Judge(autograder, sandboxes, limits or manifest.limits))
 
 
 def _publish(autograder: Autograder, public: Path) -> None:

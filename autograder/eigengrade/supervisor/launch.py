@@ -34,7 +34,7 @@ class WarmProcess:
             "PYTHONUSERBASE": site.getuserbase(),
             "PYTHONHASHSEED": "0",
             "PYTHONUTF8": "1",
-            "PATH": os.defpath,
+            "PATH": f"{sys.prefix}/bin:/usr/local/bin:{os.defpath}",
             "USER": "student",
             "MPLBACKEND": "agg",
             "MATPLOTLIBRC": os.devnull,

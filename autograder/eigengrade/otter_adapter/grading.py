@@ -1,5 +1,6 @@
 """Otter's own test loading, settings and scoring, without the seconds that `import otter` takes."""
 
+import copy
 import functools
 import importlib
 import importlib.util
@@ -85,13 +86,38 @@ def known_settings(settings: dict[str, Any]) -> dict[str, Any]:
 
 
 def score(test_file: Any, passed: list[bool]) -> float:
-    result = _test_files().TestCaseResult
-    test_file.test_case_results = [result(case, "", ok) for case, ok in zip(test_file.test_cases, passed, strict=True)]
-    return float(test_file.score)
+    return float(_with_results(test_file, passed).score)
 
 
-def gradescope_view(test_files: list[Any], config: Any) -> dict[str, Any]:
-    """Otter's results.json for the scored test files, with the total always present."""
-    results = _test_files().GradingResults(test_files)
-    view = results.to_gradescope_dict(config)
-    return {**view, "score": round(float(view.get("score", results.total)), 5)}
+def total(earned: float, possible: float, points_possible: float | None, threshold: float | None) -> float:
+    """The sum of the questions' scores, after `points_possible` and `score_threshold`."""
+    question = _ok_file("all", [_test_files().TestCase("all", "", True, possible, None, None)])
+    question.update_score(earned)
+    view = _view([question], _scaling(points_possible, threshold))
+    return round(float(view.get("score", earned)), 5)
+
+
+def visibility(test_files: list[Any], config: Any) -> tuple[str, bool, bool]:
+    """Gradescope's word for when scores are shown, and whether public results and printed output are."""
+    view = _view([_with_results(file, [True] * len(file.test_cases)) for file in test_files], config)
+    rows = view["tests"]
+    return rows[-1]["visibility"] if test_files else "visible", len(rows) > len(test_files), "stdout_visibility" in view
+
+
+@functools.cache
+def _scaling(points_possible: float | None, threshold: float | None) -> Any:
+    return _config_class()({"points_possible": points_possible, "score_threshold": threshold})
+
+
+def _ok_file(name: str, cases: list[Any]) -> Any:
+    return _test_files().OKTestFile(name, name, cases)
+
+
+def _with_results(test_file: Any, passed: list[bool]) -> Any:
+    result, scored = _test_files().TestCaseResult, copy.copy(test_file)
+    scored.test_case_results = [result(case, "", ok) for case, ok in zip(test_file.test_cases, passed, strict=True)]
+    return scored
+
+
+def _view(test_files: list[Any], config: Any) -> dict[str, Any]:
+    return _test_files().GradingResults(test_files).to_gradescope_dict(config)

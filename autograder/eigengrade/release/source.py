@@ -1,112 +1,105 @@
-"""Gathering what goes into the two zips, from the master notebook and the files around it."""
+"""Reading what the author wrote: the master notebook and the files around it."""
 
 import json
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-import nbformat
 import yaml
 
 from eigengrade import checks
 from eigengrade.course import SHARED, Course
-from eigengrade.errors import UserError, did_you_mean
+from eigengrade.errors import UserError
 from eigengrade.files import read_tree
 from eigengrade.intake.notebooks import read_notebook
+from eigengrade.otter_adapter import grading
+from eigengrade.otter_adapter.assign import Views
 from eigengrade.program.cells import Cell
-from eigengrade.release.assign import OTTER, Views, cell_number, split_master, use_our_grader
+from eigengrade.release.assign import cell_number, split_master, use_our_grader
 from eigengrade.release.datasets import read_data_set
 from eigengrade.release.gradescope import PYTHONS
-from eigengrade.release.master import Master, read_master
+from eigengrade.release.master import Master, MasterCell, read_master
+from eigengrade.release.problems import Level, Problem
 from eigengrade.release.settings import SETTINGS, Settings, read_settings
 from eigengrade.results import Written
-from eigengrade.suite import otter_rules
-from eigengrade.suite.manifest import Manifest
 from eigengrade.suite.packages import environment_packages
 
-STUDENT_PACKAGES = [OTTER, "ipykernel", "jupyterlab"]
 
-
-@dataclass
-class Contents:
+@dataclass(frozen=True)
+class Source:
     name: str
     master: Master
-    settings: Settings
-    native: bool  # written for eigengrade, so held to all its rules; otherwise an ordinary Otter master
     views: Views
+    settings: Settings
+    strict: bool  # written for eigengrade, so held to all its rules; otherwise an ordinary Otter master
     with_checks: bool
-    otter_config: dict[str, Any] = field(default_factory=dict)
-    manifest: Manifest = field(default_factory=Manifest)
-    public: dict[str, bytes] = field(default_factory=dict)  # for students and the grader
-    data: dict[str, bytes] = field(default_factory=dict)  # likewise, from the course's data sets
-    private: dict[str, bytes] = field(default_factory=dict)  # for the grader alone
-    own: dict[str, bytes] = field(default_factory=dict)  # the solution's versions of files that students hand in
-    python: str = PYTHONS[0]  # on Gradescope
-    data_titles: list[str] = field(default_factory=list)
-    warnings: list[str] = field(default_factory=list)
+    otter_config: dict[str, Any]
+    packages: list[str]
+    python: str  # on Gradescope
+    public: dict[str, bytes]  # for students and the grader
+    data: dict[str, bytes]  # likewise, from the course's data sets
+    data_titles: list[str]
+    private: dict[str, bytes]  # for the grader alone
+    own: dict[str, bytes]  # the solution's versions of files that students hand in
 
-    def object_to(self, error: Exception) -> None:
-        """For what Otter allows: its courses should build unchanged, so they get only a warning."""
-        if self.native:
-            raise error
-        self.warnings.append(str(error))
+    @cached_property
+    def handout(self) -> list[Cell]:
+        return _cells(self.views.handout)
 
-    def handout_files(self) -> dict[str, bytes]:
-        packages = [line for line in self.manifest.packages if not line.startswith("otter-grader")]
-        return {
-            "requirements.txt": "".join(f"{line}\n" for line in [*STUDENT_PACKAGES, *packages]).encode(),
-            **self.public,
-            **{f"tests/{name}": content for name, content in self.views.public_tests.items()},
-            self.master.path.name: notebook_bytes(self.views.handout),
-        }
+    @cached_property
+    def solution(self) -> list[Cell]:
+        return _cells(self.views.solution)
+
+    @property
+    def written(self) -> list[Written]:
+        return _written(self.master)
+
+    @property
+    def has_doctests(self) -> bool:
+        return self.views.config.tests.ok_format
+
+    def cases(self, question: str) -> list[MasterCell]:
+        """The test cells that become cases. Of several functions with one name, Otter keeps only the last."""
+        cells = self.master.block(question, "tests")
+        return cells if self.has_doctests else list({cell.function or cell.number: cell for cell in cells}.values())
 
 
-def gather(course: Course, path: Path, name: str) -> Contents:
+def read_source(course: Course, path: Path, name: str) -> tuple[Source, list[Problem]]:
     master, folder = read_master(path), path.parent
-    native = (folder / SETTINGS).exists()
-    settings = read_settings(folder / SETTINGS) if native else Settings()
+    strict = (folder / SETTINGS).exists()
+    settings = read_settings(folder / SETTINGS) if strict else Settings()
     with_checks = tests_import(master, "checks") and not any(folder.glob("checks*"))
     views = split_master(master, with_checks)
-    packages = _packages(master, views.config)
+    config = views.config
+    packages = _packages(master, config)
+    public = _files(master, folder, config.files, "files")
+    public |= _files(master, course.root / "solutions" / SHARED, settings.shared, "shared")
     if with_checks:
         use_our_grader(views, name, packages)
-    contents, config = Contents(name, master, settings, native, views, with_checks), views.config
-
-    contents.public = _files(master, folder, config.files, "files")
-    contents.public |= _files(master, course.root / "solutions" / SHARED, settings.shared, "shared")
-    if with_checks:
-        contents.public |= {f"checks/{n}": data for n, data in read_tree(Path(checks.__file__).parent).items()}
-    contents.private = _files(master, folder, config.autograder_files, "autograder_files")
-    contents.own = _files(master, folder, config.student_files, "student_files")
-    for data_set in settings.data:
-        title, files = read_data_set(course, data_set)
-        contents.data_titles.append(title)
-        contents.data |= files
-    contents.otter_config = _otter_config(course, master, config, contents.warnings)
-    if (python := ".".join((config.get_python_version() or contents.python).split(".")[:2])) in PYTHONS:
-        contents.python = python
-    else:
-        contents.warnings.append(
-            f"python_version is {python}, which eigengrade cannot run on. It uses {contents.python}."
-        )
-    for question in settings.forbid.keys() - master.questions.keys():
-        guess = did_you_mean(question, master.questions)
-        raise UserError(f"{folder / SETTINGS}: [forbid] names {question}, which is not a question.{guess}")
-    contents.manifest = Manifest(
-        name=name,
-        written=_written(master),
-        limits=settings.limits,
-        handout=_cells(views.handout),
-        solution=_cells(views.solution),
-        solution_files=contents.own,
-        packages=packages,
+        public |= {f"checks/{file}": data for file, data in read_tree(Path(checks.__file__).parent).items()}
+    data_sets = [read_data_set(course, data_set) for data_set in settings.data]
+    otter_config, warnings = _otter_config(course, master, config)
+    if (python := ".".join((config.get_python_version() or PYTHONS[0]).split(".")[:2])) not in PYTHONS:
+        warnings.append(f"python_version is {python}, which eigengrade cannot run on. It uses {PYTHONS[0]}.")
+    source = Source(
+        name,
+        master,
+        views,
+        settings,
+        strict,
+        with_checks,
+        otter_config,
+        packages,
+        python if python in PYTHONS else PYTHONS[0],
+        public,
+        data={file: content for _, files in data_sets for file, content in files.items()},
+        data_titles=[title for title, _ in data_sets],
+        private=_files(master, folder, config.autograder_files, "autograder_files"),
+        own=_files(master, folder, config.student_files, "student_files"),
     )
-    return contents
-
-
-def notebook_bytes(notebook: Any) -> bytes:
-    return (nbformat.writes(notebook) + "\n").encode()
+    return source, [Problem(warning, Level.WARNING) for warning in warnings]
 
 
 def tests_import(master: Master, module: str) -> bool:
@@ -158,15 +151,15 @@ def _packages(master: Master, config: Any) -> list[str]:
     return [stripped for line in lines if (stripped := re.sub(r"(^|\s)#.*", "", line).strip())]
 
 
-def _otter_config(course: Course, master: Master, config: Any, warnings: list[str]) -> dict[str, Any]:
-    """The course's settings, then the master's."""
+def _otter_config(course: Course, master: Master, config: Any) -> tuple[dict[str, Any], list[str]]:
+    """The course's settings, then the master's. Also returns warnings."""
     path = course.root / "otter_config.json"
     try:
         settings = json.loads(path.read_bytes()) if path.exists() else {}
     except ValueError as error:
         raise UserError(f"{path} is not valid JSON: {error}") from None
-    otter_rules.load_config(settings, str(path))
-    for key in (*otter_rules.PDF_SETTINGS, "autograder_dir", "miniconda_path"):
+    grading.load_config(settings, str(path))
+    for key in (*grading.PDF_SETTINGS, "autograder_dir", "miniconda_path"):
         if settings.get(key) not in (None, False, "/autograder"):
             raise UserError(f"{path}: eigengrade cannot honour the setting {key}. Remove it.")
     for key in ("plugins", "save_environment"):
@@ -179,11 +172,11 @@ def _otter_config(course: Course, master: Master, config: Any, warnings: list[st
         raise master.error("a cell has a `# SEED` line, so set `generate: {seed: 42}`.", cell=master.config_cell)
     if config.name:
         settings["assignment_name"] = config.name
-    otter_rules.load_config(settings, master.path.name)
-    asked = [key for key in otter_rules.PDF_SETTINGS if settings.pop(key, None)]
+    grading.load_config(settings, master.path.name)
+    asked = [key for key in grading.PDF_SETTINGS if settings.pop(key, None)]
     if asked := asked + [key for key in ("solutions_pdf", "template_pdf") if config[key]]:
-        warnings.append(f"eigengrade makes no PDFs, so these settings have no effect: {', '.join(asked)}.")
-    return settings
+        return settings, [f"eigengrade makes no PDFs, so these settings have no effect: {', '.join(asked)}."]
+    return settings, []
 
 
 def _written(master: Master) -> list[Written]:

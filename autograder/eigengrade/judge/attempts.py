@@ -1,0 +1,102 @@
+"""Putting one question's cases to one run, at the point where that run waits."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from eigengrade.boundary import messages as m
+from eigengrade.checks.failures import Failure
+from eigengrade.errors import GraderFault
+from eigengrade.judge import inside, outside
+from eigengrade.suite.test_files import Test
+from eigengrade.supervisor.limits import Budget, OutOfMemory, OutOfTime, Stopped
+from eigengrade.supervisor.run import Run
+
+STOPPED, OUT_OF_TIME, OUT_OF_MEMORY = "stopped", "out of time", "raised MemoryError"  # kinds of symptom
+_KINDS = {OutOfTime: OUT_OF_TIME, OutOfMemory: OUT_OF_MEMORY}
+
+
+class BrokenTest(GraderFault):
+    def __init__(self, test: Test, index: int, cause: str) -> None:
+        super().__init__(f"question {test.name}, case {index + 1}: {cause}")
+        self.question, self.index, self.cause = test.check_name, index, cause
+
+
+@dataclass
+class Attempt:
+    test: Test
+    run: Run
+    failures: dict[int, Failure | None] = field(default_factory=dict)
+    denials: list[m.Denial] = field(default_factory=list)  # during the cases that failed
+
+    @property
+    def kinds(self) -> set[str]:
+        return {failure.symptom["kind"] for failure in self.failures.values() if failure}
+
+    @property
+    def passed(self) -> bool:
+        return not any(self.failures.values())
+
+    @property
+    def worth(self) -> tuple[float, int]:
+        passed = [self.test.cases[index] for index, failure in self.failures.items() if not failure]
+        return sum(case.points for case in passed), len(passed)
+
+
+@dataclass
+class Allowance:
+    """A question's time in one run, and whether its calls are still watched."""
+
+    time: Budget
+    forbidden: list[str]
+
+
+def attempt(test: Test, run: Run, indexes: Iterable[int], allowance: Allowance) -> Attempt:
+    found = Attempt(test, run)
+    for index in indexes:
+        run.denials.clear()
+        try:
+            failure = found.failures[index] = _settle(test, test.cases[index], run, allowance)
+        except outside.TestError as error:
+            raise BrokenTest(test, index, str(error)) from error
+        found.denials += run.denials if failure else []
+    return found
+
+
+def allowance_for(test: Test, run: Run, share: float = 1) -> Allowance:
+    return Allowance(run.time.part(run.setup.limits.question_seconds * share), test.spec.forbidden)
+
+
+def was_stopped(failure: Failure | None) -> bool:
+    return failure is not None and (
+        failure.symptom["kind"] in (STOPPED, OUT_OF_TIME, OUT_OF_MEMORY) or "disk limit" in str(failure)
+    )
+
+
+def _settle(test: Test, case: Any, run: Run, allowance: Allowance) -> Failure | None:
+    """A second try tells the answer's own failure from one that other answers, or our watching, brought about."""
+    had_time = not allowance.time.is_spent
+    failure, watched = _try(test, case, run, allowance)
+    kind = failure and failure.symptom["kind"]
+    if kind == OUT_OF_TIME and watched and had_time:
+        allowance.time, allowance.forbidden = run.time.part(allowance.time.seconds), []
+    elif kind == OUT_OF_MEMORY:
+        run.close()
+    else:
+        return failure
+    again, _ = _try(test, case, run, replace(allowance))
+    return again
+
+
+def _try(test: Test, case: Any, run: Run, allowance: Allowance) -> tuple[Failure | None, bool]:
+    """The failure, and whether the watcher was slowing the answer down."""
+    watched = False
+    try:
+        allowance.time.check()
+        run.make_ready()
+        if allowance.forbidden:
+            watched = run.ask(m.CanCall(allowance.forbidden), None, allowance.time)[1] is True
+        place = outside if test.spec.in_judge else inside
+        return place.run_case(test, case, run, allowance.time, allowance.forbidden), watched
+    except Stopped as stop:
+        return Failure(f"Your answer was stopped: {stop}.", _KINDS.get(type(stop), STOPPED)), watched

@@ -1,0 +1,85 @@
+"""One submission under examination: its code, its time, and the runs that can be made of it."""
+
+from contextlib import ExitStack
+from functools import cached_property
+from typing import Any
+
+from eigengrade.intake.work import Work
+from eigengrade.program.program import Program
+from eigengrade.program.scripts import Script, Step, partial_script
+from eigengrade.program.short_run import short_statements
+from eigengrade.suite.autograder import Autograder
+from eigengrade.suite.test_files import Test
+from eigengrade.supervisor.limits import Budget, Limits
+from eigengrade.supervisor.run import Run, Setback
+from eigengrade.supervisor.sandboxes import Sandboxes, Setup
+
+
+class Submission(ExitStack):
+    """Use in a `with` block, which ends every sandbox that it started."""
+
+    def __init__(self, autograder: Autograder, sandboxes: Sandboxes, limits: Limits, work: Work) -> None:
+        super().__init__()
+        self.autograder, self.limits, self.work, self._sandboxes = autograder, limits, work, sandboxes
+        self.time = Budget(limits.total_seconds)
+        scripts = (name for name in (*work.files, *autograder.public_files) if name.endswith(".py"))
+        modules = {part for name in scripts for part in name.removesuffix(".py").split("/")}
+        self.program = Program(work.cells, modules, autograder.handout, autograder.stubs)
+        self._fatal: dict[Step, Setback] = {}
+
+    def asks_for_functions(self, test: Test) -> bool:
+        if self.autograder.manifest.is_plain:
+            return self.program.defines_functions(test.names)
+        return test.spec.functions
+
+    @cached_property
+    def short_script(self) -> Script:
+        names = [name for test in self.autograder.tests if can_run_short(test) for name in test.names]
+        return partial_script(short_statements(self.program, names), self.autograder.seeding)
+
+    @cached_property
+    def changed_files(self) -> frozenset[str]:
+        """The assignment's files of which the upload holds other versions."""
+        uploaded = {
+            name: self.work.files.get(f"{self.work.home}/{name}".lstrip("/")) for name in self.autograder.public_files
+        }
+        return frozenset(
+            name
+            for name, data in uploaded.items()
+            if data is not None and data.splitlines() != (self.autograder.files / name).read_bytes().splitlines()
+        )
+
+    @cached_property
+    def file_choices(self) -> list[frozenset[str]]:
+        """Which of the upload's own versions to use, in the order to try them.
+
+        A student may add to a module of the handout, but not replace data, or a module that a test imports. A plain
+        zip's files may differ from the handout's on purpose, so there they come first.
+        """
+        tested = {module for test in self.autograder.tests if not test.spec.in_judge for module in test.modules}
+        modules = (name for name in self.changed_files if name.endswith(".py"))
+        own = frozenset(name for name in modules if name.removesuffix(".py").split("/")[0] not in tested)
+        choices = [own, frozenset()] if own else [own]
+        return choices[::-1] if self.autograder.manifest.is_plain else choices
+
+    def start(self, script: Script, time: Budget, remember_fatal: bool = True, **changes: Any) -> Run:
+        """`changes` are to the usual Setup."""
+        usual: dict[str, Any] = {
+            "limits": self.limits,
+            "functions": self._functions,
+            "stubs": [(statement.place, statement.line) for statement in self.program.statements if statement.blank],
+            "own_files": self.file_choices[0],
+        }
+        # A step may hang with one version of a file and not with another, or only for want of the other steps.
+        shared = remember_fatal and script.whole and changes.get("own_files", usual["own_files"]) == usual["own_files"]
+        run = Run(self._sandboxes, Setup(self.work, script, **usual | changes), time, self._fatal if shared else {})
+        self.callback(run.close)
+        return run
+
+    @cached_property
+    def _functions(self) -> list[str]:
+        return sorted({name for test in self.autograder.tests if self.asks_for_functions(test) for name in test.names})
+
+
+def can_run_short(test: Test) -> bool:
+    return test.spec.in_judge and test.spec.functions

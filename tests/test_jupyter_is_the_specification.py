@@ -1,0 +1,66 @@
+"""No question scores below what a real kernel gives it at its check cell. CLUTTERED=300 tries that many notebooks."""
+
+import json
+import os
+
+import nbformat
+import pytest
+from clutter import FILES, assignment, untidy
+from eigengrade.course import Course
+from eigengrade.judge.judge import open_judge
+from eigengrade.release.build import prepare
+from eigengrade.release.execute import run_in_kernel
+from support import Notebook, write
+
+KINDS = ["judge", "inside", "doctests"]
+COUNT = int(os.environ.get("CLUTTERED", 12))
+
+# Otter's own test files, hidden cases included, run on the kernel's names.
+ORACLE = """
+def grader_for(folder):
+    import builtins, json, sys, types
+    from eigengrade.otter_adapter.grading import load_test_file
+    import checks
+    scores, dump, keep = {}, json.dumps, open
+    def check(question):
+        test = load_test_file(f"{folder}/tests/{question}.py")
+        test.run(sys._getframe(1).f_globals)
+        scores[question] = test.score
+        with keep(f"{folder}/scores.json", "w") as file:
+            file.write(dump(scores))
+    return types.SimpleNamespace(check=check)
+grader = grader_for(__import__("os").getcwd())
+"""
+
+
+@pytest.fixture(scope="module", params=[pytest.param(kind, marks=pytest.mark.xdist_group(kind)) for kind in KINDS])
+def course(request, tmp_path_factory):
+    folder = write(tmp_path_factory.mktemp(request.param), {**FILES, "hw.ipynb": assignment(request.param)})
+    release = prepare(Course(folder), folder / "hw.ipynb", "hw")
+    assert {spec.in_judge for spec in release.manifest.questions.values()} == {request.param == "judge"}
+    (folder / "hw.zip").write_bytes(release.autograder_zip())
+    with open_judge(folder / "hw.zip") as judge:
+        yield KINDS.index(request.param), release, judge
+
+
+def kernel_scores(release, notebook, files, folder):
+    tests = {f"tests/{name}": text for name, text in release.source.views.tests.items()}
+    write(folder, {"checks.py": "", **release.handout_files(), **tests, **files})
+    oracle = Notebook(notebook.node)
+    oracle.cells[oracle.index("grader = ")]["source"] = ORACLE
+    oracle.cells.pop(oracle.index("grader.export("))
+    run_in_kernel(nbformat.from_dict(oracle.node), folder)
+    return json.loads((folder / "scores.json").read_text())
+
+
+@pytest.mark.filterwarnings("ignore:Non-unique cell id")
+@pytest.mark.parametrize("number", range(COUNT // len(KINDS)))
+def test_no_question_scores_below_the_kernel(course, number, tmp_path):
+    offset, release, judge = course
+    notebook, files = untidy(release, seed=number * len(KINDS) + offset)
+    upload = {"hw.ipynb": bytes(notebook), **{name: text.encode() for name, text in files.items()}}
+    [(_, result)] = judge.grade_all([(0, upload)], 1)
+    ours, theirs = {q.name: q.score for q in result.questions}, kernel_scores(release, notebook, files, tmp_path)
+    code = "\n---\n".join(cell["source"] for cell in notebook.cells if cell["cell_type"] == "code")
+    print("kernel:", theirs, "ours:", ours)
+    assert theirs and all(ours.get(name, -1) >= score for name, score in theirs.items()), f"{result}\n{code}"
