@@ -9,7 +9,7 @@ from eigengrade.course import Course
 from eigengrade.release.build import prepare
 from eigengrade.supervisor.limits import Limits
 from hypothesis import settings
-from support import REPO
+from support import REPO, small_course
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -32,12 +32,10 @@ def pca_zip(pca, tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def small(tmp_path_factory):
-    """The assignment that `eigengrade new` makes: two functions and a written question."""
-    from eigengrade.release.scaffold import new_assignment
-
-    (root := tmp_path_factory.mktemp("small")).joinpath("solutions").mkdir()
+    """Two functions and a written question."""
+    root = small_course(tmp_path_factory.mktemp("small"))
     (root / "otter_config.json").write_text('{"show_hidden": true}')
-    return prepare(Course(root), new_assignment(Course(root), "small"), "small")
+    return prepare(Course(root), Course(root).master("small"), "small")
 
 
 @pytest.fixture(scope="session")

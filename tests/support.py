@@ -5,6 +5,7 @@ import csv
 import io
 import json
 import os
+import shutil
 import subprocess
 import sys
 import zipfile
@@ -13,7 +14,9 @@ from pathlib import Path
 import nbformat
 import pytest
 from eigengrade.audit.generated_class import code_cell
+from eigengrade.course import Course
 from eigengrade.files import write_tree
+from eigengrade.release.build import prepare
 from eigengrade.release.variants import substitute
 
 REPO = Path(__file__).parents[1]
@@ -92,6 +95,11 @@ def write(folder, files):
     return folder
 
 
+def small_course(folder):
+    shutil.copytree(REPO / "tests/small", folder / "solutions/small")
+    return folder
+
+
 def read_csv(path, **options):
     with path.open(encoding="utf-8-sig", newline="") as file:
         return list(csv.DictReader(file, **options))
@@ -146,3 +154,19 @@ def question(name, solution, *tests, settings=""):
         f"--- BEGIN QUESTION\nname: {name}\n{settings}\n--- BEGIN SOLUTION\n--- code\n{solution}\n--- END SOLUTION\n"
         f"--- BEGIN TESTS\n{cases}--- END TESTS\n--- END QUESTION\n"
     )
+
+
+def case(name, body, hidden=False):
+    return f"{'# HIDDEN' * hidden}\ndef test_it({name}):\n    {body}".strip()
+
+
+def built(folder, text, **files):
+    write(folder, {"hw.ipynb": text, **files})
+    release = prepare(Course(folder), folder / "hw.ipynb", "hw")
+    (folder / "hw.zip").write_bytes(release.autograder_zip())
+    return release, folder / "hw.zip"
+
+
+def grade(judge, notebook):
+    [(_, result)] = judge.grade_all([(0, {"hw.ipynb": bytes(notebook)})], 1)
+    return result

@@ -1,6 +1,7 @@
 """`build`, `audit`, `init` and `new`, as an author meets them."""
 
 import json
+import re
 import zipfile
 
 import nbformat
@@ -10,17 +11,16 @@ from eigengrade.course import Course
 from eigengrade.errors import UserError
 from eigengrade.files import read_tree
 from eigengrade.release.build import prepare
+from eigengrade.release.execute import run_in_kernel
 from eigengrade.release.scaffold import init_course, new_assignment
-from support import REPO, run, write
+from support import REPO, run, small_course, write
 
 SOLUTION_LINE = "return np.array([values[start : start + width].mean() for start in starts])"
 
 
 @pytest.fixture
 def course(tmp_path):
-    (tmp_path / "solutions").mkdir()
-    new_assignment(Course(tmp_path), "small")
-    return tmp_path
+    return small_course(tmp_path)
 
 
 def edit(course, old, new, file="small.ipynb"):
@@ -132,8 +132,6 @@ def test_saved_outputs_never_reach_students(course):
         ("otter_config.json", '{"show_hiden": true}', "Did you mean show_hidden?"),
         ("otter_config.json", '{"show_hidden": "no"}', "show_hidden cannot be 'no'"),
         ("otter_config.json", '{"points_possible": NaN}', "cannot be nan"),
-        ("otter_config.json", '{"pdf": true}', "cannot honour the setting pdf"),
-        ("otter_config.json", '{"token": "x"}', "PDF upload"),
         ("otter_config.json", '{"lang": "r"}', "not R"),
         ("otter_config.json", '{"grade_from_log": true}', "grade_from_log"),
         ("otter_config.json", '{"seed": 1,}', "not valid JSON"),
@@ -160,13 +158,43 @@ def test_otter_config_is_really_read(course):
     assert "Random values" not in (course / "out/students/small-solution/feedback.html").read_text()
 
 
-def test_a_missing_package_is_named(course):
+def test_a_missing_package_is_named_if_it_is_imported(course):
     edit(course, "[numpy]", "[numpy, not-installed>=2]")
-    assert "not installed here: not-installed" in error(course)
+    assert prepared(course).manifest.packages == ["numpy", "not-installed>=2"]
+    edit(course, "import numpy as np\n\ntemp", "import not_installed, numpy as np\n\ntemp")
+    assert "not installed here: not_installed" in error(course)
+
+
+def test_every_problem_is_reported_at_once(course):
+    cells = [
+        edit(course, "test_small(largest_rise)", "test_small(largest_rize)"),
+        edit(course, "[2, 5.5, 6])", "[2, 5.5, 7])"),
+        edit(course, 'print("Smoothed:"', 'x = 1  # SOLUTION\nprint("Smoothed:"'),
+    ]
+    write(course, {"solutions/small/alternatives.py": "def movng_average__x(a, b): 1"})
+    message = error(course)
+    assert message.startswith("4 problems") and all(f"cell {cell}:" in message for cell in cells)
+
+
+def test_one_question_is_built_and_audited_alone(course):
+    edit(course, "[2, 5.5, 6])", "[2, 5.5, 7])")
+    assert "Nothing was written" in run("build", "--question", "largest_rise", cwd=course)
+    assert "0 right answers and 1 mistakes" in run("audit", "--question", "largest_rise", cwd=course)
+    assert not (course / "dist").exists()
+
+
+def test_every_test_runs_in_the_master_itself(course):
+    notebook = nbformat.read(new_assignment(Course(course), "fresh"), 4)
+    for cell in notebook.cells:
+        if call := re.search(r"^def (test_\w+\(.*\)):", cell.source, re.MULTILINE):
+            cell.source += f"\n{call[1]}"
+    run_in_kernel(notebook, course / "solutions/fresh")
+    assert not [output for cell in notebook.cells for output in cell.get("outputs", []) if "ename" in output]
 
 
 def test_a_new_assignment_audits_clean(course):
-    assert "small: clean" in run("audit", cwd=course)
+    run("new", "fresh", cwd=course)
+    assert "fresh: clean" in run("audit", "fresh", "--seeds", "1", cwd=course)
 
 
 def test_audit_finds_each_kind_of_gap(course):

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 import scipy.stats
 from eigengrade import checks
-from eigengrade.checks.diagnosis import diagnose, distinctive_part
+from eigengrade.checks.diagnosis import how_to_recognise, listed_mistake
 from eigengrade.checks.failures import Failure, raised
 from eigengrade.checks.watching import forbidden_call, watch
 from hypothesis import given
@@ -16,7 +16,7 @@ FACTOR = np.linalg.cholesky(COVARIANCE)
 @pytest.mark.parametrize(
     ("value", "message"),
     [
-        (None, "return statement"),
+        (None, "got None"),
         ([["1", "2"]], "real numbers"),
         (np.array([[1j, 2]]), "complex"),
         ([[1], [2, 3]], "real numbers"),
@@ -86,7 +86,7 @@ def test_any_basis_of_a_repeated_eigenvalue_but_no_other(seed, d):
 def test_tables_need_their_labels():
     table = pd.DataFrame([[1, 0]], ["a"], [9, 10])
     checks.same_table(table.astype(bool), table)
-    with pytest.raises(Failure, match="finite"):
+    with pytest.raises(Failure, match="missing value"):
         checks.same_table(table.astype(float).replace(0, np.nan), table)
     for wrong, message in [(table.to_numpy(), "DataFrame"), (table[[10, 9]], "column labels"), (1 - table, "entry")]:
         with pytest.raises(Failure, match=message):
@@ -168,14 +168,14 @@ def test_a_hint_needs_evidence():
     shape, error = Failure("", "x has shape (2,)").symptom, raised("ValueError", "sizes 2 and 3").symptom
     behaviours = {"double": [wrong(2, 4), wrong(6)], "flat": [shape, None], "raises": [error, error]}
     known = [
-        {"hint": name, "symptoms": distinctive_part(symptoms, [s for other, s in behaviours.items() if other != name])}
+        {"hint": name, **how_to_recognise(symptoms, [s for other, s in behaviours.items() if other != name])}
         for name, symptoms in behaviours.items()
     ]
-    assert diagnose([wrong(2, 4), shape], known)["hint"] == "double"
-    assert diagnose([shape, None], known)["hint"] == "flat"
+    assert listed_mistake([wrong(2, 4), shape], known)["hint"] == "double"
+    assert listed_mistake([shape, None], known)["hint"] == "flat"
     other_error = raised("ValueError", "something else").symptom
     for unknown in ([wrong(2, 4.01), wrong(6)], [shape, shape], [other_error, other_error], [None, None]):
-        assert diagnose(unknown, known) is None
+        assert listed_mistake(unknown, known) is None
 
 
 def test_forbidden_calls_are_seen_under_any_name():

@@ -95,11 +95,6 @@ def test_public_inside_tests_are_over_before_a_hidden_one_arrives(generated, tmp
     [
         ({"otter_config.json": '{"lang": "r"}'}, "not R"),
         ({"otter_config.json": '{"plugins": ["a.B"]}'}, "plugins"),
-        ({"otter_config.json": '{"token": "x", "course_id": 1, "assignment_id": 2}'}, "PDF upload"),
-        (
-            {"environment.yml": "dependencies: [python=3.9, {pip: [not-installed==1]}]"},
-            "not installed here: not-installed",
-        ),
     ],
 )
 def test_what_we_cannot_do_is_said_before_grading(tmp_path, change, says):

@@ -7,12 +7,25 @@ from functools import partial
 import nbformat
 import psutil
 import pytest
-from eigengrade.course import Course
 from eigengrade.judge.judge import open_judge
-from eigengrade.release.build import prepare
 from eigengrade.supervisor.limits import Limits
 from otter_courses import HAND_WRITTEN
-from support import Notebook, grades, master, question, read_csv, results, run, visible, write, zipped
+from support import (
+    Notebook,
+    built,
+    case,
+    grade,
+    grades,
+    master,
+    question,
+    read_csv,
+    results,
+    run,
+    small_course,
+    visible,
+    write,
+    zipped,
+)
 
 WORD = master(
     "--- ASSIGNMENT CONFIG\nfiles: [word.txt]\n"
@@ -33,18 +46,6 @@ WAYS = {
         "import urllib.request as r\nr.urlretrieve('{url}', 'w.txt')\nword = open('w.txt').read()",
     ),
 }
-
-
-def built(folder, text, **files):
-    write(folder, {"hw.ipynb": text, **files})
-    release = prepare(Course(folder), folder / "hw.ipynb", "hw")
-    (folder / "hw.zip").write_bytes(release.autograder_zip())
-    return release, folder / "hw.zip"
-
-
-def grade(judge, notebook):
-    [(_, result)] = judge.grade_all([(0, {"hw.ipynb": bytes(notebook)})], 1)
-    return result
 
 
 @pytest.fixture(scope="module")
@@ -119,10 +120,6 @@ def test_a_test_whose_own_import_is_missing_is_a_grader_fault(tmp_path):
     assert grades(tmp_path / "out")["right"]["status"] == "grader fault"
 
 
-def case(name, body, hidden=False):
-    return f"{'# HIDDEN' * hidden}\ndef test_it({name}):\n    {body}".strip()
-
-
 PLACES = master(
     "--- ASSIGNMENT CONFIG\nautograder_files: [secret.txt]\nfiles: [here.txt]\ntests: {ok_format: false}\n"
     + question(
@@ -185,8 +182,7 @@ def test_a_test_that_returns_its_verdict_is_named(tmp_path):
 
 
 def test_build_proves_that_the_whole_solution_fits(tmp_path):
-    (tmp_path / "solutions").mkdir()
-    run("new", "small", cwd=tmp_path)
+    small_course(tmp_path)
     notebook = nbformat.read(path := tmp_path / "solutions/small/small.ipynb", 4)
     notebook.cells.append(nbformat.v4.new_code_cell("demonstration = np.zeros(10**8)"))
     nbformat.write(notebook, path)

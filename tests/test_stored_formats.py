@@ -39,7 +39,7 @@ def test_a_late_submission_leaves_everyone_elses_record_whole(stored):
     after = grades(stored / "grades")
     assert after.pop("late")["total"] == "5" and after == before
     page = (stored / "grades/students/generated-0001/feedback.html").read_text()
-    assert all(text in page for text in ("Hint.", "def largest_rise", "Say what is lost, too."))
+    assert all(text in page for text in ("Hint:", "def largest_rise", "Say what is lost, too."))
 
 
 def test_a_stored_course_builds_a_zip_that_grades_alike(stored):

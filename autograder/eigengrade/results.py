@@ -1,5 +1,7 @@
 """What grading finds out. The judge fills these in, grading folders store them, and reports show them."""
 
+import math
+
 from msgspec import Struct
 
 from eigengrade.errors import NotGradable
@@ -41,10 +43,16 @@ class Question(Struct):
     possible: float
     cases: list[Case]
     blank: bool = False
-    mistake: str = ""  # the known mistake that the public cases match
+    mistake: str = ""  # the listed mistake that it matches
     hint: str = ""
     relies_on: list[str] = []  # earlier answers that it uses, and whose public cases fail
     held: str = ""  # what the grader denied, if that can explain the marks that it lost
+    trouble: str = ""  # an error behind those, of a kind that a broken set-up causes
+
+    @property
+    def passes_public(self) -> bool:
+        """If so, a hint comes from the hidden cases, and waits with them."""
+        return all(case.passed_unaided for case in self.cases if not case.hidden)
 
     @property
     def lost_marks(self) -> bool:
@@ -125,9 +133,9 @@ class Outline(Struct):
 
     @property
     def markable(self) -> dict[str, float]:
-        """What marks.csv may give a mark for, with the most that it may give."""
+        """What marks.csv may give a mark for, with the most that it may give, if the master says."""
         tests = {self.tests_row(name): points for name, points in self.questions.items()}
-        return tests | {question.name: question.points for question in self.written}
+        return tests | {question.name: question.points or math.inf for question in self.written}
 
     @property
     def columns(self) -> list[str]:

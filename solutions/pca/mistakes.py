@@ -64,7 +64,7 @@ def center__not_subtracted(X):
 
 
 def center__in_place(X):
-    """You change the caller's X. np.asarray does not copy a float array, and -= works in place: make a new array."""
+    """You change the caller's X. Assigning into it and -= work in place, even after np.asarray: make a new array."""
     X = np.asarray(X, dtype=float)
     mean = X.mean(axis=0)
     X -= mean
@@ -141,7 +141,7 @@ def covariance__in_place(Xc):
 
 
 def eigendecompose__smallest_first(S):
-    """Your eigenvalues run from smallest to largest. Reverse them, and the columns of V with them."""
+    """Your eigenvalues run from smallest to largest. Put the largest first, each with its own column of V."""
     return np.linalg.eigh(S)
 
 

@@ -22,7 +22,7 @@ def finds_components(pca_svd: Answer, X: np.ndarray, variances: Any, V: Any) -> 
     for got, variance in zip(np.asarray(got_variances), variances, strict=True):
         assert abs(got - variance) <= 1e-4 * variance, (
             f"Expected the small variance {variance:.5g} to four digits, but got {got:.5g}. "
-            "Such digits are lost as soon as the data is multiplied by itself."
+            "Hint: The digits of a tiny variance are lost as soon as the data is multiplied by itself."
         )
 
 
@@ -49,5 +49,5 @@ def ignores_other_rows(classify: Answer, X: np.ndarray, y: np.ndarray, new: np.n
         changed = np.count_nonzero(together[: len(new)] != alone)
         assert not changed, (
             "Expected a row's prediction not to depend on the other test rows, but adding some changed it. "
-            "Something is being fitted to the test rows."
+            "Hint: Something is being fitted to the test rows."
         )

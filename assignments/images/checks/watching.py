@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from types import CodeType, ModuleType, SimpleNamespace
 from typing import Any
 
-from .failures import Failure
+from .failures import Failure, Misbehaviour
 
 
 @contextmanager
@@ -76,7 +76,7 @@ def can_watch(target: Any) -> bool:
 
 
 def forbidden_failure(name: str) -> Failure:
-    return Failure(f"Your answer calls {name}, which this question does not allow.", f"calls {name}")
+    return Misbehaviour(f"Your answer calls {name}, which this question does not allow.", f"calls {name}")
 
 
 def _start(profile: cProfile.Profile) -> None:

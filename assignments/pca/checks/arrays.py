@@ -1,24 +1,36 @@
 """Comparing values. Each check climbs one ladder: defined, type, shape, finite, values."""
 
 import numbers
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import numpy as np
 
-from .failures import Failure
+from .failures import Compared, Failure
 
 TOLERANCE = 1e-9
 FLOAT = np.dtype(float)
 BLOCK = 30_000  # entries
 
+_NONE = "The result is None. A function gives that if it ends without return, and so do methods that work in place."
+_COMPLEX = (
+    "Your result has a complex type, even if its imaginary parts are zero. Solvers for general matrices give that."
+)
+_NOT_FINITE = {
+    True: "Your result holds NaN, which comes from 0 / 0, the root of a negative number, or a missing value.",
+    False: "Your result holds an infinity, which comes from dividing by zero or from an overflow.",
+}
+
 
 def parts(result: Any, *names: str) -> tuple[Any, ...]:
     """Unpack a tuple or list that should hold one value for each name."""
     wanted = f"({', '.join(names)})"
-    _defined(result, wanted)
+    defined(result, wanted)
     if not isinstance(result, tuple | list) or len(result) != len(names):
-        got = _describe(result)
-        raise Failure(f"Expected the {len(names)} values {wanted}, but got {got}.", f"{wanted} is {got}")
+        got = describe_value(result)
+        hint = f"You return {got}, where {len(names)} things are wanted: {', '.join(names)}."
+        raise Failure(f"Expected the {len(names)} values {wanted}, but got {got}.", f"{wanted} is {got}", hint=hint)
     return tuple(result)
 
 
@@ -30,17 +42,17 @@ def array(value: Any, shape: tuple[int, ...], name: str = "the result", *, fixed
     values = value if type(value) is np.ndarray and value.dtype is FLOAT else _real_numbers(value, name)
     if values.shape != tuple(shape):
         wanted = f"have shape {tuple(shape)}" if shape else "be a single number"
-        raise Failure(
-            f"Expected {name} to {wanted}, but it has shape {values.shape}.",
-            f"{name} has shape {values.shape}",
-            values if fixed else None,
-        )
+        message = f"Expected {name} to {wanted}, but it has shape {values.shape}."
+        failure = Failure(message, f"{name} has shape {values.shape}", values if fixed else None)
+        failure.compared = Compared(name, values, tuple(shape))
+        raise failure
     if np.count_nonzero(np.isfinite(values)) < values.size:
         index = _first(~np.isfinite(values))
         raise Failure(
             f"Expected {name} to be finite, but {_entry(index)} is {values[index]}.",
             f"{name} is not finite",
             np.nan_to_num(values, posinf=0, neginf=0) if fixed else None,
+            hint=_NOT_FINITE[bool(np.isnan(values[index]))],
         )
     return values
 
@@ -53,32 +65,32 @@ def close(
     usual = type(actual) is np.ndarray and actual.dtype is FLOAT and actual.shape == wanted.shape
     if usual and _within(actual, wanted, tolerance, scale):
         return
-    values = array(actual, wanted.shape, name, fixed=True)
-    _compare(values, wanted, name, tolerance, scale, evidence=values)
+    with comparing(name, actual, wanted):
+        if not (finite := np.isfinite(wanted)).all():
+            actual, wanted = _without_infinities(_real_numbers(actual, name), wanted, finite, name)
+        values = array(actual, wanted.shape, name, fixed=True)
+        _compare(values, wanted, name, tolerance, scale, evidence=values)
 
 
 def same_up_to_sign(actual: Any, expected: Any, name: str = "the result", *, tolerance: float = TOLERANCE) -> None:
     """Like `close`, but each column, or a whole vector, may have its sign flipped."""
     wanted = np.asarray(expected, dtype=float)
-    values = array(actual, wanted.shape, name)
-    signs = np.where((values * wanted).sum(axis=0) < 0, -1.0, 1.0)
-    _compare(values, wanted * signs, f"{name} (up to sign)", tolerance, None, evidence=np.abs(values))
+    with comparing(name, actual, wanted, up_to_sign=True):
+        values = array(actual, wanted.shape, name)
+        signs = np.where((values * wanted).sum(axis=0) < 0, -1.0, 1.0)
+        _compare(values, wanted * signs, f"{name} (up to sign)", tolerance, None, evidence=np.abs(values))
 
 
-def same_table(actual: Any, expected: Any, name: str = "the table", *, tolerance: float = TOLERANCE) -> None:
-    """A DataFrame with the expected row and column labels, in order, and close numbers."""
-    _defined(actual, name)
-    if not isinstance(actual, type(expected)):
-        got = _describe(actual)
-        raise Failure(f"Expected {name} to be a {type(expected).__name__}, but got {got}.", f"{name} is {got}")
-    for axis, labels, wanted in zip(("row", "column"), actual.axes, expected.axes, strict=False):
-        if list(labels) != list(wanted):
-            raise Failure(
-                f"Expected {name} to have the {axis} labels {_labels(wanted)}, but it has {_labels(labels)}.",
-                f"{name} has {axis}s {_labels(labels)}",
-            )
-    values = np.where(actual.isna(), np.nan, actual.to_numpy(dtype=object))
-    close(values, expected.to_numpy(), name, tolerance=tolerance)
+@contextmanager
+def comparing(name: str, got: Any, wanted: np.ndarray | None, up_to_sign: bool = False) -> Iterator[None]:
+    """Adds to a failure what the result should have been."""
+    try:
+        yield
+    except Failure as failure:
+        with suppress(Failure):
+            if wanted is not None and got is not None and np.isfinite(wanted).all():
+                failure.compared = Compared(name, _real_numbers(got, name), wanted.shape, wanted, up_to_sign)
+        raise
 
 
 def largest(values: np.ndarray) -> float:
@@ -94,6 +106,17 @@ def in_blocks(*arrays: np.ndarray) -> list[tuple[np.ndarray, ...]]:
         return [arrays]
     rows = max(BLOCK * len(arrays[0]) // arrays[0].size, 1)
     return [tuple(array[start : start + rows] for array in arrays) for start in range(0, len(arrays[0]), rows)]
+
+
+def _without_infinities(values: np.ndarray, wanted: np.ndarray, finite: np.ndarray, name: str) -> tuple[Any, Any]:
+    """An expected infinity or NaN has to be met exactly. Zeros then stand in for both."""
+    if values.shape != wanted.shape:
+        return values, wanted
+    if (missed := ~finite & ~np.isclose(values, wanted, equal_nan=True)).any():
+        index = _first(missed)
+        message = f"Expected {wanted[index]} for {_entry(index)} of {name}, but got {values[index]:.6g}."
+        raise Failure(message, f"{name} misses an infinity or NaN")
+    return np.where(finite, values, 0), np.where(finite, wanted, 0)
 
 
 def _within(values: np.ndarray, wanted: np.ndarray, tolerance: float, scale: float | None) -> bool:
@@ -128,13 +151,14 @@ def _compare(
     raise Failure(message, f"{name} has wrong values", evidence, slack)
 
 
-def _defined(value: Any, name: str) -> None:
+def defined(value: Any, name: str) -> None:
     if value is None or value is ...:
-        raise Failure(f"Expected {name}, but got {value}. Is a return statement missing?", f"{name} is {value}")
+        hint = "A ... has not been replaced yet." if value is ... else _NONE
+        raise Failure(f"Expected {name}, but got {value}.", f"{name} is {value}", hint=hint)
 
 
 def _real_numbers(value: Any, name: str) -> np.ndarray:
-    _defined(value, name)
+    defined(value, name)
     try:
         # Lists go through objects, so that one long text among many never makes a huge array of characters.
         mixed = isinstance(value, list | tuple) and not all(getattr(row, "dtype", None) is FLOAT for row in value)
@@ -144,13 +168,14 @@ def _real_numbers(value: Any, name: str) -> np.ndarray:
             kinds = {type(entry[()] if isinstance(entry, np.ndarray) else entry) for entry in values.flat}
         if all(issubclass(kind, numbers.Real | np.bool_) for kind in kinds):
             return values.astype(float, copy=False)
-        got = "complex numbers" if np.iscomplexobj(values) else _describe(value)
+        got = "complex numbers" if np.iscomplexobj(values) else describe_value(value)
     except (ValueError, TypeError, OverflowError):
-        got = _describe(value)
-    raise Failure(f"Expected {name} to hold real numbers only, but got {got}.", f"{name} holds {got}")
+        got = describe_value(value)
+    hint = _COMPLEX if got == "complex numbers" else f"Your result is {got}, which does not hold plain numbers."
+    raise Failure(f"Expected {name} to hold real numbers only, but got {got}.", f"{name} holds {got}", hint=hint)
 
 
-def _describe(value: Any) -> str:
+def describe_value(value: Any) -> str:
     if isinstance(value, np.ndarray):
         return f"an array of shape {value.shape}" + ("" if value.dtype.kind in "biuf" else f" and type {value.dtype}")
     size = f" of length {len(value)}" if isinstance(value, tuple | list) else ""
@@ -167,7 +192,3 @@ def _entry(index: tuple[int, ...]) -> str:
 
 def _show(values: np.ndarray) -> str:
     return np.array2string(values, precision=4, suppress_small=largest(values) > 0.01)
-
-
-def _labels(labels: Any) -> str:
-    return repr(list(labels[:8]))[:300] + (f" and {len(labels) - 8} more" if len(labels) > 8 else "")

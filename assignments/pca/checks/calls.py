@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from .arrays import array
-from .failures import Failure
+from .failures import Failure, Misbehaviour
 
 SEED_VARIABLE = "EIGENGRADE_SEED"
 
@@ -45,7 +45,9 @@ def unchanged(answer: Callable[..., Any], **arguments: Any) -> Any:
         result = answer(*copies.values())
         for name, before in arguments.items():
             if not isinstance(before, np.random.Generator) and not _identical(before, copies[name]):
-                raise Failure(f"Expected {name} to be left as it was, but the call modified it.", f"{name} is modified")
+                message = f"Expected {name} to be left as it was, but the call modified it."
+                hint = f"You change the caller's {name}. Assigning into it, -= and sort work in place: use a copy."
+                raise Misbehaviour(message, f"{name} is modified", hint=hint)
     return result
 
 
@@ -54,13 +56,14 @@ def only_given_generator(draw: Callable[[np.random.Generator], Any], shape: tupl
     rng = seeded(1)
     first, following, again, other = (array(draw(g), shape, "the draws") for g in (rng, rng, seeded(1), seeded(2)))
     if not np.allclose(first, again, rtol=1e-9, atol=0):
-        raise Failure(
-            "Expected the same draws from two generators with the same seed, but they differ.", "other randomness"
-        )
+        message = "Expected the same draws from two generators with the same seed, but they differ."
+        raise Misbehaviour(message, "other randomness", hint="Some of your randomness is not from the given generator.")
     if np.array_equal(first, other):
-        raise Failure("Expected different draws from different seeds, but they are the same.", "ignores the seed")
+        message = "Expected different draws from different seeds, but they are the same."
+        raise Misbehaviour(message, "ignores the seed", hint="The given generator has no effect on your result.")
     if np.array_equal(first, following):
-        raise Failure("Expected new draws from a second call with one generator, but they repeat.", "rewinds")
+        message = "Expected new draws from a second call with one generator, but they repeat."
+        raise Misbehaviour(message, "rewinds", hint="You draw from a copy of the given generator, or set it back.")
 
 
 def within_memory(megabytes: float, answer: Callable[..., Any], *args: Any) -> Any:

@@ -19,3 +19,10 @@ def parameters(case: Any) -> list[str]:
 @functools.lru_cache(maxsize=1024)
 def _parameters(function: Any) -> list[str]:
     return list(inspect.signature(function).parameters)
+
+
+def compares_values(case: Any) -> bool:
+    """Not so if it only checks a shape, or how the answer behaves. Passing such a case says little."""
+    names = set(case.body.test_func.__code__.co_names) if not isinstance(case.body, str) else set()
+    compares = any(name.startswith(("close", "same_", "drawn_")) for name in names)
+    return compares or names.isdisjoint({"array", "parts", "unchanged", "only_given_generator"})

@@ -19,6 +19,13 @@ RISK = 1e-9
 LEVELS = np.array([0.001, 0.01, 0.05, 0.15, 0.3, 0.5, 0.7, 0.85, 0.95, 0.99, 0.999])
 NORMAL_QUANTILES = np.array([NormalDist().inv_cdf(level) for level in LEVELS])
 RADIUS_QUANTILES = -2 * np.log1p(-LEVELS)  # of x² + y², for two independent standard normals
+_HINTS = {
+    "repeats": "The same draw comes up again and again, so the draws are not new.",
+    "balance": "The mean of your draws is exact, as if they were centered or mirrored afterwards.",
+    "edge": "Your draws are cut off at some value.",
+    "order": "Your draws come in some order, as if they were sorted.",
+    "shape": "Your draws have the right mean and covariance, but the noise is not Gaussian.",
+}
 
 
 def drawn_from(
@@ -75,6 +82,7 @@ def drawn_from_gaussian(
             if not any(map(_piled_up, (white[0], axes[:, 0] @ white, *ends))):
                 return
             flaws = ["edge"]
+        flaws.sort(key=lambda flaw: flaw == "covariance")  # an allowed scale may leave only another flaw
         evidence = np.concatenate([white.mean(axis=1), _covariance(white).ravel()])
         slack = 8 * max(1.0, largest(evidence[len(mean) :])) / math.sqrt(count)
         seen = {
@@ -86,10 +94,11 @@ def drawn_from_gaussian(
             "order": "independent rows, but the first half differs from the second",
             "shape": "a Gaussian's bell shape. The mean and covariance are right, but the shape is not",
         }[flaws[0]]
+        hint = _HINTS.get(flaws[0]) or _about_moments(scores, mean, covariance, scales)
         if flaws[0] == "shape":
             evidence, slack = _shares_below((white**2).mean(axis=0)[None], RADIUS_QUANTILES / 2), 3 / math.sqrt(count)
     what = name if len(basis) == len(mean) and not np.any(offset) else f"the scores of {name}"
-    raise Failure(f"Expected {what} to have {seen}.", f"{name}: {flaws[0]}", evidence, slack)
+    raise Failure(f"Expected {what} to have {seen}.", f"{name}: {flaws[0]}", evidence, slack, hint)
 
 
 def _lie_in_span(rows: np.ndarray, scores: np.ndarray, basis: np.ndarray, offset: Any, name: str) -> None:
@@ -104,7 +113,48 @@ def _lie_in_span(rows: np.ndarray, scores: np.ndarray, basis: np.ndarray, offset
             f"{name}: span",
             evidence,
             8 * largest(outside.std(axis=0)) / math.sqrt(len(rows)) + 1e-5 * largest(evidence),
+            _about_the_plane(outside, basis, offset),
         )
+
+
+def _about_the_plane(outside: np.ndarray, basis: np.ndarray, offset: Any) -> str:
+    if largest(outside.std(axis=0)) > 1e-6 * largest(outside):
+        return "Your draws vary in directions that the components do not span. Check how you decode the scores."
+    is_missing = np.allclose(outside[0], offset - basis @ (basis.T @ offset))
+    return "Your draws vary in the right directions, but " + (
+        "the mean is not added." if is_missing else "are shifted."
+    )
+
+
+def _about_moments(scores: np.ndarray, mean: np.ndarray, covariance: np.ndarray, scales: Sequence[float]) -> str:
+    count, got, middle = scores.shape[1], _covariance(scores), scores.mean(axis=1)
+    noise, spread, variances = 6 / math.sqrt(count), np.sqrt(got.diagonal()), np.diag(covariance.diagonal())
+
+    ratios = spread / np.sqrt(covariance.diagonal())
+
+    def is_near(other: np.ndarray, entries: Any = ...) -> bool:
+        allowed = noise * np.outer(spread, spread)
+        return any((np.abs(got - scale * other) <= allowed)[entries].all() for scale in (*scales, max(scales) ** 2))
+
+    centers = {"": mean, "are centered on zero": 0 * mean, "have twice the right mean": 2 * mean, "are shifted": middle}
+    spreads = {
+        "": is_near(covariance),
+        "have variance 1 in every direction": is_near(np.eye(len(mean))),
+        "have the right variances, but are uncorrelated": is_near(variances),
+        "have the right variances, but the wrong correlations": is_near(covariance, np.eye(len(mean), dtype=bool)),
+        "have the square of the right covariance": is_near(covariance @ covariance),
+        "have the squares of the right variances": is_near(variances**2),
+        "have the square roots of the right variances": is_near(np.sqrt(variances), np.eye(len(mean), dtype=bool)),
+        "have a covariance of the right shape, but the wrong size": is_near(
+            covariance * got.trace() / covariance.trace()
+        ),
+        "have the right correlations, but other variances": is_near(covariance * np.outer(ratios, ratios)),
+        "are uncorrelated": is_near(np.diag(got.diagonal())),
+        "have another covariance": True,
+    }
+    center = next(words for words, other in centers.items() if (np.abs(middle - other) <= noise * spread).all())
+    found = list(filter(None, [center, next(words for words, fits in spreads.items() if fits)]))
+    return f"The scores of your draws {', and '.join(found)}." if found and found != ["have another covariance"] else ""
 
 
 def _flaw(white: np.ndarray, risk: float) -> str:
@@ -176,4 +226,4 @@ def _implausible(shares: np.ndarray, count: int, t: float) -> bool:
 
 
 def _show(values: np.ndarray) -> str:
-    return np.array2string(values, precision=3, threshold=30, edgeitems=2)
+    return np.array2string(values, threshold=30, edgeitems=2, formatter={"float": "{:.4g}".format})

@@ -3,7 +3,7 @@
 import traceback
 from collections.abc import Callable
 from types import FrameType
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,15 +13,31 @@ MAX_TEXT = 1_000
 Symptom = dict[str, Any]
 
 
+class Compared(NamedTuple):
+    """What a failed check held against what, for the rules that name a cause."""
+
+    name: str
+    got: np.ndarray
+    shape: tuple[int, ...]
+    wanted: np.ndarray | None = None
+    up_to_sign: bool = False
+
+
 class Failure(AssertionError):
     """A wrong answer.
 
     `kind` says which rung of which check failed. `evidence` is what came back, in a form that is the same
-    for everyone who makes the same mistake, give or take `slack`.
+    for everyone who makes the same mistake, give or take `slack`. `hint` names the cause, if the check can see it.
     """
 
-    def __init__(self, message: str, kind: str, evidence: Any = None, slack: float | None = None) -> None:
+    compared: Compared | None = None
+    is_about_behaviour = False  # so that the size or type of the input says nothing about it
+
+    def __init__(
+        self, message: str, kind: str, evidence: Any = None, slack: float | None = None, hint: str = ""
+    ) -> None:
         super().__init__(message)
+        self.hint = hint
         self.symptom: Symptom = {"kind": kind}
         usable = evidence is not None and 0 < np.size(evidence) <= MAX_EVIDENCE and slack != np.inf
         if usable and np.isfinite(evidence).all():
@@ -33,11 +49,23 @@ class Failure(AssertionError):
             self.symptom["slack"] = float(f"{slack:.1e}")
 
 
+class Misbehaviour(Failure):
+    is_about_behaviour = True
+
+
 def raised(kind: str, text: str, where: str = "") -> Failure:
     """The failure of an answer that raised an exception."""
     failure = Failure(f"{kind}: {text}".rstrip(": ") + (where and f"\n{where}"), f"raised {kind}")
     failure.symptom["text"] = text
     return failure
+
+
+def asserted(text: str) -> Failure:
+    """The failure of a test's own `assert`. What follows "Hint:" in its message names the cause."""
+    message, _, hint = text.partition("Hint:")
+    return Failure(
+        message.strip() or "The result is not what this case expects.", f"assert {text.strip()}", hint=hint.strip()
+    )
 
 
 def describe(error: BaseException, is_students: Callable[[FrameType], bool]) -> tuple[str, str, str]:
@@ -62,5 +90,5 @@ def as_failure(error: BaseException, is_students: Callable[[FrameType], bool] = 
         return error  # type: ignore[return-value]
     kind, text, where = describe(error, is_students)
     if isinstance(error, AssertionError) and not where:
-        return Failure(text.strip() or "The result is not what this case expects.", f"assert {text}")
+        return asserted(text)
     return raised(kind, text, where)

@@ -3,6 +3,7 @@
 import dis
 import functools
 import importlib.metadata
+import importlib.util
 import inspect
 import re
 import sys
@@ -44,7 +45,8 @@ def is_missing(module: str) -> bool:
 
 
 def _is_installed(module: str) -> bool:
-    return "-packages" in (getattr(sys.modules.get(module), "__file__", None) or "")
+    spec = importlib.util.find_spec(module) if module and module not in ("__main__", "builtins") else None
+    return spec is not None and "-packages" in (spec.origin or "".join(spec.submodule_search_locations or ()))
 
 
 def _instructions(code: CodeType) -> Iterator[dis.Instruction]:

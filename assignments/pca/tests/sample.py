@@ -18,6 +18,7 @@ def test_two_clusters(sample):
         d = int(784 * share)
         return (noise(1, 100, 10), np.eye(d), np.zeros(d), int(400 * share), seeded())
     warn_if_slow(sample, sized)
+    warn_if_slow(sample, lambda share: (Z, V4, np.zeros(4), int(27000 * share), seeded()))
 
 @test_case(points=0, hidden=False)
 def test_few_rows(sample):

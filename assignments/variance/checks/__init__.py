@@ -3,10 +3,14 @@
 This package is copied into handouts and autograder zips as `checks`, so it imports nothing from eigengrade.
 """
 
-from .arrays import array, close, parts, same_table, same_up_to_sign
+from .arrays import array, close, parts, same_up_to_sign
 from .calls import call, only_given_generator, seeded, unchanged, warn_if_slow, within_memory
+from .choices import same_choice
 from .distributions import drawn_from, drawn_from_gaussian
+from .observing import observe
+from .plots import same_plot
 from .subspaces import orthonormal, same_subspaces
+from .tables import same_table
 
 __all__ = [
     "array",
@@ -14,9 +18,12 @@ __all__ = [
     "close",
     "drawn_from",
     "drawn_from_gaussian",
+    "observe",
     "only_given_generator",
     "orthonormal",
     "parts",
+    "same_choice",
+    "same_plot",
     "same_subspaces",
     "same_table",
     "same_up_to_sign",
@@ -25,3 +32,12 @@ __all__ = [
     "warn_if_slow",
     "within_memory",
 ]
+
+
+def __getattr__(name: str) -> object:
+    """`from checks import grader` starts each check cell, so that one works right after a restart."""
+    if name != "grader":
+        raise AttributeError(name)
+    from .notebook import Grader
+
+    return globals().setdefault(name, Grader())

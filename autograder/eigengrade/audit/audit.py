@@ -2,21 +2,19 @@
 
 import json
 import os
-import tempfile
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from pathlib import Path
 from unittest.mock import patch
 
 from eigengrade.audit.mutants import Mutant, mutants
 from eigengrade.checks.calls import SEED_VARIABLE
-from eigengrade.judge.judge import Judge, open_judge
+from eigengrade.judge.judge import Judge
 from eigengrade.judge.pool import all_cores
 from eigengrade.program.cells import Cell
+from eigengrade.release.proofs import judge_of
 from eigengrade.release.release import Release
 from eigengrade.release.variants import Variant, with_variant
-from eigengrade.results import GRADED, Result
-from eigengrade.suite.test_files import Test
+from eigengrade.results import Result
 
 
 @dataclass
@@ -30,16 +28,18 @@ class Report:
 
 def audit(release: Release, seeds: int, confined: bool) -> Report:
     manifest = release.manifest
-    generated = mutants(manifest.solution, manifest.handout)
+    generated = mutants(
+        manifest.solution, manifest.handout, {p for spec in manifest.questions.values() for p in spec.cells}
+    )
     report = Report(len(release.alternatives), len(release.mistakes), len(generated))
-    with tempfile.TemporaryDirectory() as scratch:
-        (archive := Path(scratch, f"{manifest.name}-autograder.zip")).write_bytes(release.autograder_zip())
+    with judge_of(release, confined) as judge:
         for seed in range(seeds):
-            with patch.dict(os.environ, {SEED_VARIABLE: str(seed)}), open_judge(archive, confined=confined) as judge:
-                gaps = _variant_gaps(judge, release)
-                report.gaps += [f"With seed {seed}: {gap}" if seed else gap for gap in gaps if gap not in report.gaps]
+            judge.autograder.forget_modules()  # with what they have cached from the last seed
+            with patch.dict(os.environ, {SEED_VARIABLE: str(seed)}):
+                gaps = [gap for gap in _variant_gaps(judge, release) if gap not in report.gaps]
+                report.gaps += [f"With seed {seed}: {gap}" if seed else gap for gap in gaps]
                 if not seed:
-                    _judge_mutants(judge, generated, release.source.settings.equivalent, report)
+                    _judge_mutants(judge, generated, _equivalent(release, generated), report)
     return report
 
 
@@ -47,10 +47,11 @@ def _variant_gaps(judge: Judge, release: Release) -> Iterator[str]:
     variants = [*release.alternatives, *release.mistakes]
     solution = judge.autograder.manifest.solution
     results = _grade(
-        judge, (with_variant(solution, variant, _test_of(judge, variant).spec.cells) for variant in variants)
+        judge,
+        (with_variant(solution, variant, judge.autograder.test_of(variant.answer).spec.cells) for variant in variants),
     )
     for index, (variant, result) in enumerate(zip(variants, results, strict=True)):
-        if result.status != GRADED:
+        if result.total is None:
             yield f"{variant.name} was not graded: {result.detail or result.summary}"
         elif index < len(release.alternatives):
             failed = [
@@ -62,11 +63,7 @@ def _variant_gaps(judge: Judge, release: Release) -> Iterator[str]:
             if failed:
                 yield f"The right answer {variant.name} fails {failed[0]}"
         else:
-            yield from _mistake_gaps(variant, _test_of(judge, variant).name, result)
-
-
-def _test_of(judge: Judge, variant: Variant) -> Test:
-    return next(test for test in judge.autograder.tests if variant.answer in test.spec.own)
+            yield from _mistake_gaps(variant, judge.autograder.test_of(variant.answer).name, result)
 
 
 def _mistake_gaps(mistake: Variant, own: str, result: Result) -> Iterator[str]:
@@ -77,17 +74,22 @@ def _mistake_gaps(mistake: Variant, own: str, result: Result) -> Iterator[str]:
                 yield f"The mistake {mistake.name} also loses marks in {question.name}."
         elif not lost:
             yield f"The mistake {mistake.name} gets full marks. Add a case with points that catches it."
-        elif all(case.passed for case in question.cases if not case.hidden):
-            yield f"The mistake {mistake.name} passes every public case, so it gets no hint. Add a public case."
-        elif question.hint != mistake.hint:
-            got = f"the hint of '{question.mistake}'" if question.hint else "no hint"
-            yield f"The mistake {mistake.name} gets {got}. Add a public case on which it differs from the others."
+        elif mistake.hint and question.hint != mistake.hint:
+            got = f"the hint of '{question.mistake}'" if question.mistake else "no hint of its own"
+            yield f"The mistake {mistake.name} gets {got}. Add a case on which it differs from the others."
+
+
+def _equivalent(release: Release, generated: list[Mutant]) -> dict[str, str]:
+    """Not those of other questions, when one is audited alone."""
+    listed = release.source.settings.equivalent
+    is_whole = len(release.manifest.questions) == len(release.source.views.tests)
+    return listed if is_whole else {mutant.name: listed[mutant.name] for mutant in generated if mutant.name in listed}
 
 
 def _judge_mutants(judge: Judge, generated: list[Mutant], equivalent: dict[str, str], report: Report) -> None:
     survivors = set()
     for mutant, result in zip(generated, _grade(judge, (mutant.cells for mutant in generated)), strict=True):
-        if result.status != GRADED:
+        if result.total is None:
             report.gaps.append(f"The mutant {mutant.name} was not graded: {result.detail or result.summary}")
         elif not any(question.lost_marks for question in result.questions):
             survivors.add(mutant.name)

@@ -3,7 +3,7 @@
 import ast
 import copy
 import difflib
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -24,20 +24,29 @@ class Mutant:
     cells: tuple[Cell, ...]
 
 
-def mutants(solution: list[Cell], handout: list[Cell]) -> list[Mutant]:
+def mutants(solution: list[Cell], handout: list[Cell], places: Collection[str]) -> list[Mutant]:
+    """Of what students write in these cells, and not of the code that they are given."""
     given, found = shapes(handout), {}
     for statement in statements(solution):
-        if statement.shape in given or statement.kind in ("import", "broken"):
+        if (
+            statement.place not in places
+            or statement.shape in given
+            or statement.kind in ("import", "broken")
+            or not statement.binds | statement.alters - {"print"}
+        ):
             continue
         tree = ast.parse(statement.source).body[0]
-        if isinstance(tree, ast.FunctionDef | ast.ClassDef) and ast.get_docstring(tree):
-            tree.body = tree.body[1:] or [ast.Pass()]
+        for node in ast.walk(tree):
+            if isinstance(node, ast.FunctionDef | ast.ClassDef) and ast.get_docstring(node):
+                node.body = node.body[1:] or [ast.Pass()]
         before = ast.unparse(tree).splitlines()
+        stubs = (s for s in statements(handout) if s.place == statement.place and not s.error)
+        starter = {line.strip() for stub in stubs for line in ast.unparse(ast.parse(stub.source)).splitlines()}
         for changed in _mutations(tree):
             source = ast.unparse(ast.fix_missing_locations(changed))
             diff = list(difflib.unified_diff(before, source.splitlines(), n=0, lineterm=""))[3:]
             added = [line[1:].strip() for line in diff if line[0] == "+" and line[1:].strip() != "pass"]
-            if diff:
+            if any(line[0] == "-" and line[1:].strip() not in starter for line in diff):
                 change = added[0] if added else f"no {diff[0][1:].strip()}"
                 name = f"{min(statement.binds, default=statement.place)}: {change}"
                 cells = tuple(

@@ -34,6 +34,7 @@ class Run(Message):
     line: int
     source: str
     is_cell: bool = False
+    forbidden: list[str] = []
 
 
 class Resume(Message):
@@ -70,6 +71,18 @@ class Call(Message):
     report_changes: bool = True
     measure: bool = False
     forbidden: list[str] = []
+
+
+class Observe(Message):
+    """Call the pickled function and arguments that are the value. The reply's value is the result."""
+
+    forbidden: list[str] = []
+
+
+class Fingerprint(Message):
+    """The reply's value is a short text by which a variable's value can be recognised."""
+
+    name: str
 
 
 class Doctest(Message):
@@ -110,6 +123,7 @@ class Outcome(Message, kw_only=True):
 class Done(Outcome):
     peak_memory: int = 0
     errors: list[Error] = []  # that a cell or a doctest printed
+    called: str = ""  # something forbidden
 
 
 class Check(Outcome):
@@ -141,5 +155,18 @@ class Fault(Outcome):
     detail: str
 
 
-Request = Start | Run | Resume | UseLastDefinitions | Borrow | Get | CanCall | Call | Doctest | InsideTest
+Request = (
+    Start
+    | Run
+    | Resume
+    | UseLastDefinitions
+    | Borrow
+    | Get
+    | CanCall
+    | Call
+    | Observe
+    | Fingerprint
+    | Doctest
+    | InsideTest
+)
 Reply = Done | Check | Function | Missing | Raised | Refused | Fault

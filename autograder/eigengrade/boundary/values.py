@@ -17,6 +17,7 @@ from msgspec import Struct, msgpack
 
 from eigengrade.boundary import arrays, generators
 from eigengrade.boundary.arrays import Array, Block, CannotCross, bounded, plain_name
+from eigengrade.checks.plots import read_plot
 
 MAX_STACK = 100_000
 MAX_ITERATED = 500_000
@@ -109,6 +110,8 @@ def _encode_unusual(value: Any, buffers: list[Any]) -> Node:
             return tagged(name, *take_apart(value))
     if hasattr(kind, "__array__"):
         return encode(_as_array(value), buffers)
+    if plot := read_plot(value):
+        return encode(plot, buffers)
     if isinstance(value, Sequence):
         return tagged("list", *value)
     if isinstance(value, Iterator) and not hasattr(value, "read"):

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from .arrays import array, in_blocks, largest
+from .arrays import array, comparing, in_blocks, largest
 from .failures import Failure
 
 TOLERANCE = 1e-8
@@ -29,7 +29,10 @@ def _orthonormal(V: np.ndarray, name: str, tolerance: float) -> None:
         # Lengths say something only when they are all that is wrong.
         gram = V[:, :32].T @ V[:, :32]
         only_lengths = largest(gram - np.diag(np.diag(gram))) <= tolerance * largest(gram)
-        raise Failure(message, f"{name} is not orthonormal", np.diag(gram) if only_lengths else None)
+        hint = f"The columns of {name} " + (
+            "are perpendicular, but not of length 1." if only_lengths else "are not all perpendicular."
+        )
+        raise Failure(message, f"{name} is not orthonormal", np.diag(gram) if only_lengths else None, hint=hint)
 
 
 def same_subspaces(
@@ -41,11 +44,13 @@ def same_subspaces(
     column i only as far as their eigenvalues agree: |eᵢ·vⱼ| |λᵢ - λⱼ| <= tolerance * max |λ|.
     """
     E, values = np.asarray(expected, dtype=float), np.asarray(eigenvalues, dtype=float)[:, None]
-    V = array(actual, E.shape, name)
-    _orthonormal(V, name, tolerance)
-    if not any(np.count_nonzero(got != wanted) for got, wanted in in_blocks(V, E)):
-        return
+    with comparing(name, actual, E, up_to_sign=True):
+        _orthonormal(V := array(actual, E.shape, name), name, tolerance)
+        if any(np.count_nonzero(got != wanted) for got, wanted in in_blocks(V, E)):
+            _same_directions(V, E, values, name, tolerance)
 
+
+def _same_directions(V: np.ndarray, E: np.ndarray, values: np.ndarray, name: str, tolerance: float) -> None:
     def residual(x: np.ndarray) -> np.ndarray:
         both, half = V @ np.concatenate([x, values * x], axis=1), x.shape[1]  # one pass over V for two products
         if len(E) > len(values):  # the eigenvectors that were left out have the eigenvalue 0

@@ -18,6 +18,7 @@ from eigengrade.report.gradebook import Filled, Gradebook
 from eigengrade.report.marks import Marks
 from eigengrade.report.publish import publish
 from eigengrade.report.standing import Standing
+from eigengrade.report.troubles import shared_troubles
 from eigengrade.results import GRADER_FAULT, Outline, Record, Student, refusal
 from eigengrade.supervisor.libraries import library_folders
 from eigengrade.supervisor.limits import Limits
@@ -63,9 +64,10 @@ def grade_class(job: Job, progress: Callable[[int, int], None] = lambda done, to
                 version = _version(job)
                 count = _grade(judge, uploads, folder, version, job.jobs, lambda done: progress(done, len(uploads)))
                 marks, history = Marks(job.out, outline.markable, ids), folder.state / "history.json"
-                standings, changes = publish(job.out, history, outline, folder.records(), marks, version[:16])
+                troubles = shared_troubles(folder.records())
+                standings, changes = publish(job.out, history, outline, folder.records(), marks, version[:16], troubles)
                 filled = gradebook.fill(standings, job.out / "gradebook.csv") if gradebook else None
-        warnings = judge.autograder.warnings + _unpassed(standings, outline) + marks.unused
+        warnings = [*map(str, troubles)] + judge.autograder.warnings + _unpassed(standings, outline) + marks.unused
         return Outcome(outline, standings, count, changes, filled, warnings)
 
 

@@ -1,7 +1,10 @@
 """The commands and their options. Each imports its work only when it runs, which keeps `--help` quick."""
 
+import codecs
+import locale
 import os
 import signal
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +24,11 @@ class Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         if os.name == "nt":
             raise click.ClickException("eigengrade needs Linux or macOS. On Windows, run it in WSL 2.")
-        os.environ.update(ONE_THREAD)
+        if not sys.flags.utf8_mode and codecs.lookup(locale.getencoding()).name != "utf-8":
+            os.execve(
+                sys.executable, sys.orig_argv, os.environ | {"PYTHONUTF8": "1"}
+            )  # Otter opens files by the locale
+        os.environ.update(ONE_THREAD, MPLBACKEND="agg")
         signal.signal(signal.SIGTERM, signal.default_int_handler)  # clean up as for Ctrl-C
         try:
             return super().invoke(ctx)
@@ -42,26 +49,28 @@ def main() -> None:
 @main.command()
 @click.argument("names", nargs=-1)
 @click.option("--out", type=NEW_PATH, help="Where to write.  [default: dist/ in the course]")
+@click.option("--question", default="", metavar="NAME", help="Only check this question, and write nothing.")
 @unconfined
-def build(names: tuple[str, ...], out: Path | None, unconfined: bool) -> None:
+def build(names: tuple[str, ...], out: Path | None, question: str, unconfined: bool) -> None:
     """Make handouts and autograder zips.
 
     NAMES are folders in solutions/, or paths of Otter master notebooks. The default is the whole course.
     """
     from eigengrade.cli import authoring
 
-    authoring.build(names, out, not unconfined)
+    authoring.build(names, out, question, not unconfined)
 
 
 @main.command()
 @click.argument("names", nargs=-1)
 @click.option("--seeds", type=click.IntRange(1), default=3, show_default=True, help="How many seeds to try.")
+@click.option("--question", default="", metavar="NAME", help="Only this question.")
 @unconfined
-def audit(names: tuple[str, ...], seeds: int, unconfined: bool) -> None:
+def audit(names: tuple[str, ...], seeds: int, question: str, unconfined: bool) -> None:
     """Test the tests, with right answers, known mistakes and mutants."""
     from eigengrade.cli import authoring
 
-    authoring.audit(names, seeds, not unconfined)
+    authoring.audit(names, seeds, question, not unconfined)
 
 
 @main.command()

@@ -13,8 +13,12 @@ from eigengrade.release.build import prepare, refresh_assignment, write_release
 from eigengrade.release.release import Release
 
 
-def build(names: tuple[str, ...], out: Path | None, confined: bool) -> None:
-    for course, release in _releases(names, confined):
+def build(names: tuple[str, ...], out: Path | None, question: str, confined: bool) -> None:
+    for course, release in _releases(names, question, confined):
+        if question:
+            click.secho(f"{release.source.name}, {question}: the solution passes. Nothing was written.", bold=True)
+            _warn(release.warnings)
+            continue
         write_and_list(release, out or (course.root if course else Path.cwd()) / "dist", confined)
         if course:
             refresh_assignment(release, course)
@@ -26,13 +30,17 @@ def write_and_list(release: Release, out: Path, confined: bool) -> None:
     click.secho(f"Built {source.name}{data}.", bold=True)
     for path in paths:
         click.echo(f"  {os.path.relpath(path) if path.resolve().is_relative_to(Path.cwd()) else path}")
-    for warning in [*release.warnings, *warnings]:
+    _warn([*release.warnings, *warnings])
+
+
+def _warn(warnings: list[str]) -> None:
+    for warning in warnings:
         click.secho(f"Warning: {warning}", fg="yellow", err=True)
 
 
-def audit(names: tuple[str, ...], seeds: int, confined: bool) -> None:
+def audit(names: tuple[str, ...], seeds: int, question: str, confined: bool) -> None:
     gaps = 0
-    for _, release in _releases(names, confined):
+    for _, release in _releases(names, question, confined):
         found = run_audit(release, seeds, confined)
         for gap in found.gaps:
             click.echo(f"{gap}\n")
@@ -47,7 +55,7 @@ def audit(names: tuple[str, ...], seeds: int, confined: bool) -> None:
         raise SystemExit(1)
 
 
-def _releases(names: tuple[str, ...], confined: bool) -> Iterator[tuple[Course | None, Release]]:
+def _releases(names: tuple[str, ...], question: str, confined: bool) -> Iterator[tuple[Course | None, Release]]:
     if not (names := names or tuple(Course.around(Path.cwd()).names())):
         raise UserError("This course has no assignments yet. Add one with `eigengrade new NAME`.")
     for name in names:
@@ -62,6 +70,6 @@ def _releases(names: tuple[str, ...], confined: bool) -> Iterator[tuple[Course |
         elif path.parent.parent.name == "solutions":
             course, master = Course(path.parents[2]), path
         else:  # an Otter master on its own
-            yield None, prepare(Course(path.parent), path, path.stem, confined)
+            yield None, prepare(Course(path.parent), path, path.stem, confined, question)
             continue
-        yield course, prepare(course, master, master.parent.name, confined)
+        yield course, prepare(course, master, master.parent.name, confined, question)

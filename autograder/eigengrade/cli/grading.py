@@ -27,7 +27,7 @@ def grade(jobs: int | None = None, limits: Path | None = None, **options: Any) -
     with _progress() as progress:
         outcome = grade_class(job, progress)
     for warning in outcome.warnings + ["Student code ran unconfined."] * (not job.confined):
-        click.secho(f"Warning: {warning}", fg="yellow", err=True)
+        click.secho(f"Warning: {_printable(warning)}", fg="yellow", err=True)
     _summarise(outcome, time.monotonic() - started)
     _report_gradebook(outcome, job.out)
     if outcome.outline.written:
@@ -93,7 +93,11 @@ def _list(title: str, lines: list[str], counted: bool = True, most: int = LISTED
     if lines:
         click.echo(f"\n{title}{f' ({len(lines)})' if counted else ''}:")
         for line in lines[:most] + [f"and {len(lines) - most} more"] * (len(lines) > most):
-            click.echo("  " + re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", line))  # a name must not steer the terminal
+            click.echo(f"  {_printable(line)}")
+
+
+def _printable(text: str) -> str:
+    return re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text)  # a student's text must not steer the terminal
 
 
 def _score(value: float | None) -> str:

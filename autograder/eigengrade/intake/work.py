@@ -29,6 +29,7 @@ class Wanted:
     questions: frozenset[str]
     handout: frozenset[str]  # shapes of the statements that students were given; unknown for plain Otter zips
     given_files: frozenset[str]
+    notebooks: dict[str, bytes]  # among those, which may be meant to run a student's script
 
 
 @dataclass
@@ -99,6 +100,8 @@ def find_work(contents: dict[str, bytes], wanted: Wanted) -> Work:
     contents, damaged = expand_zips(contents)
     candidates, problems = _read_candidates(contents, wanted)
     problems += [NotGradable("unreadable", f"{name} is not a whole zip file.") for name in damaged]
+    if all(candidate.is_script for candidate in candidates) and not problems and (work := _runner_of(contents, wanted)):
+        return work
     ours = [candidate for candidate in candidates if candidate.belongs]
     answering = [candidate for candidate in ours if candidate.answers]
     if not answering and problems:
@@ -111,6 +114,17 @@ def find_work(contents: dict[str, bytes], wanted: Wanted) -> Work:
         names = " and ".join(sorted([best[0].name, *rivals[:5]]))
         raise NotGradable("ambiguous", f"{names} answer the questions differently. Hand in only the one that counts.")
     return Work(best[0].name, best[0].cells, contents, best[0].name.rpartition("/")[0])
+
+
+def _runner_of(contents: dict[str, bytes], wanted: Wanted) -> Work | None:
+    """The assignment's own notebook, if all that is handed in is a script which it imports or runs."""
+    scripts = [path for path in map(PurePosixPath, contents) if path.suffix == ".py" and "tests" not in path.parts]
+    for name, data in wanted.notebooks.items():
+        cells = read_notebook(name, data)[0]
+        for script in scripts:
+            if any(script.stem in s.modules or script.name in s.source for s in statements(cells)):
+                return Work(str(script), cells, contents, str(script.parent).removeprefix("."))
+    return None
 
 
 def _fullest_first(candidate: _Candidate) -> tuple[int, ...]:

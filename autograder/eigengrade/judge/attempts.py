@@ -1,13 +1,19 @@
 """Putting one question's cases to one run, at the point where that run waits."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from contextlib import suppress
+from dataclasses import dataclass, field
 from typing import Any
 
 from eigengrade.boundary import messages as m
+from eigengrade.checks.cases import compares_values, title
+from eigengrade.checks.diagnosis import Outcome
 from eigengrade.checks.failures import Failure
+from eigengrade.checks.inputs import Call
+from eigengrade.checks.watching import forbidden_failure
 from eigengrade.errors import GraderFault
 from eigengrade.judge import inside, outside
+from eigengrade.judge.handles import Access
 from eigengrade.suite.test_files import Test
 from eigengrade.supervisor.limits import Budget, OutOfMemory, OutOfTime, Stopped
 from eigengrade.supervisor.run import Run
@@ -28,6 +34,14 @@ class Attempt:
     run: Run
     failures: dict[int, Failure | None] = field(default_factory=dict)
     denials: list[m.Denial] = field(default_factory=list)  # during the cases that failed
+    calls: dict[int, list[Call]] = field(default_factory=dict)  # that each case made
+
+    @property
+    def outcomes(self) -> list[Outcome]:
+        cases = {index: self.test.cases[index] for index in self.failures}
+        return [
+            Outcome(title(case), self.failures[i], self.calls[i], compares_values(case)) for i, case in cases.items()
+        ]
 
     @property
     def kinds(self) -> set[str]:
@@ -55,8 +69,9 @@ def attempt(test: Test, run: Run, indexes: Iterable[int], allowance: Allowance) 
     found = Attempt(test, run)
     for index in indexes:
         run.denials.clear()
+        calls = found.calls[index] = list[Call]()
         try:
-            failure = found.failures[index] = _settle(test, test.cases[index], run, allowance)
+            failure = found.failures[index] = _settle(test, test.cases[index], run, allowance, calls)
         except outside.TestError as error:
             raise BrokenTest(test, index, str(error)) from error
         found.denials += run.denials if failure else []
@@ -67,16 +82,25 @@ def allowance_for(test: Test, run: Run, share: float = 1) -> Allowance:
     return Allowance(run.time.part(run.setup.limits.question_seconds * share), test.spec.forbidden)
 
 
+def add_fingerprint(found: Attempt) -> None:
+    """A wrong variable is recognised by its value, since an assertion says only that it is wrong."""
+    with suppress(Stopped):
+        found.run.make_ready()
+        _, text = found.run.ask(m.Fingerprint(found.test.spec.own[0]), None, found.run.time.part(1))
+        for failure in filter(None, found.failures.values() if isinstance(text, str) else ()):
+            failure.symptom["answer"] = text[:100]
+
+
 def was_stopped(failure: Failure | None) -> bool:
     return failure is not None and (
         failure.symptom["kind"] in (STOPPED, OUT_OF_TIME, OUT_OF_MEMORY) or "disk limit" in str(failure)
     )
 
 
-def _settle(test: Test, case: Any, run: Run, allowance: Allowance) -> Failure | None:
+def _settle(test: Test, case: Any, run: Run, allowance: Allowance, calls: list[Call]) -> Failure | None:
     """A second try tells the answer's own failure from one that other answers, or our watching, brought about."""
     had_time = not allowance.time.is_spent
-    failure, watched = _try(test, case, run, allowance)
+    failure, watched = _try(test, case, run, allowance, calls)
     kind = failure and failure.symptom["kind"]
     if kind == OUT_OF_TIME and watched and had_time:
         allowance.time, allowance.forbidden = run.time.part(allowance.time.seconds), []
@@ -84,11 +108,10 @@ def _settle(test: Test, case: Any, run: Run, allowance: Allowance) -> Failure | 
         run.close()
     else:
         return failure
-    again, _ = _try(test, case, run, replace(allowance))
-    return again
+    return _try(test, case, run, allowance, calls)[0]
 
 
-def _try(test: Test, case: Any, run: Run, allowance: Allowance) -> tuple[Failure | None, bool]:
+def _try(test: Test, case: Any, run: Run, allowance: Allowance, calls: list[Call]) -> tuple[Failure | None, bool]:
     """The failure, and whether the watcher was slowing the answer down."""
     watched = False
     try:
@@ -96,7 +119,10 @@ def _try(test: Test, case: Any, run: Run, allowance: Allowance) -> tuple[Failure
         run.make_ready()
         if allowance.forbidden:
             watched = run.ask(m.CanCall(allowance.forbidden), None, allowance.time)[1] is True
-        place = outside if test.spec.in_judge else inside
-        return place.run_case(test, case, run, allowance.time, allowance.forbidden), watched
+        if test.name in run.forbidden_calls:
+            return forbidden_failure(run.forbidden_calls[test.name]), watched
+        if test.spec.in_judge:
+            return outside.run_case(test, case, Access(run, allowance.time, allowance.forbidden, calls)), watched
+        return inside.run_case(test, case, run, allowance.time, allowance.forbidden), watched
     except Stopped as stop:
         return Failure(f"Your answer was stopped: {stop}.", _KINDS.get(type(stop), STOPPED)), watched

@@ -14,7 +14,7 @@ from eigengrade.judge.findings import Finding
 from eigengrade.judge.rounds import OPTIONAL_SHARE
 from eigengrade.judge.submission import Submission, can_run_short
 from eigengrade.program.cells import Cell
-from eigengrade.program.scripts import Script, whole_script
+from eigengrade.program.scripts import Script
 from eigengrade.program.short_run import is_self_contained
 from eigengrade.suite.test_files import Test
 from eigengrade.supervisor.run import Run
@@ -48,7 +48,7 @@ def carry_forward(submission: Submission, tests: list[Test], questions: Question
         used = {t: names for t, names in used.items() if owed(t) and not is_self_contained(submission.program, t.names)}
     if used:
         cells = _with_checks(submission, [*used, *lenders])
-        run = _start(submission, whole_script(cells, submission.autograder.seeding, _broken(submission)), tests)
+        run = _start(submission, submission.whole_script(_broken(submission), cells), tests)
         _replay(submission, run, _as_checked(submission, run), used, lenders, questions)
 
 

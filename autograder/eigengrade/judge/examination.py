@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable
 
-from eigengrade.judge import carrying, denials, notes
+from eigengrade.checks.diagnosis import general_hint
+from eigengrade.judge import carrying, causes, notes
 from eigengrade.judge.attempts import Attempt, was_stopped
 from eigengrade.judge.findings import Finding, Findings
 from eigengrade.judge.rounds import Rounds, best
@@ -14,24 +15,32 @@ def examine(submission: Submission, tests: list[Test], public_only: bool = False
     rounds = Rounds(submission, shortcuts)
     questions = {test.name: Finding() for test in submission.autograder.tests}
 
-    for test, attempts in rounds.run(tests, hidden=False).items():
+    public = rounds.run(tests, hidden=False)
+    for test, attempts in public.items():
         _record(submission, questions[test.name], attempts)
     for test in tests:
         finding = questions[test.name]
         finding.denied_in_public = bool(finding.denied)
         finding.relies_on = carrying.wrong_answers_used(submission, test, questions) if finding.failed else []
-        if not finding.relies_on:  # or a hint would blame this answer for an earlier one
-            finding.symptoms = [failure.symptom if failure else None for failure in finding.failures.values()]
+        finding.passes_public = not finding.failed
+        if finding.failed and not finding.relies_on:  # or a hint would blame this answer for an earlier one
+            _note_symptoms(finding, best(public[test]))
         _read_answer(submission, test, finding)
     findings = Findings(questions, notes.about(submission, rounds.runs), notes.limits_met(rounds.runs))
     if public_only:
         return findings
 
+    hidden: dict[Test, Attempt] = {}
     # Apart, since inside tests get the secret files and leave their code in the sandbox.
     for group in by_place(tests):
         for test, attempts in rounds.run(group, hidden=True).items():
             _record(submission, questions[test.name], attempts)
             _read_answer(submission, test, questions[test.name])
+            hidden[test] = best(attempts)
+    for test, found in hidden.items():
+        finding = questions[test.name]
+        if finding.passes_public and finding.failed and not carrying.wrong_answers_used(submission, test, questions):
+            _note_symptoms(finding, found)
     rounds.close()
     for group in by_place(tests):
         carrying.carry_forward(submission, group, questions)
@@ -46,15 +55,21 @@ def _record(submission: Submission, finding: Finding, attempts: list[Attempt]) -
     chosen = best(attempts)
     finding.failures |= chosen.failures
     if not chosen.passed:
-        finding.denied = finding.denied or denials.cause_of(submission, attempts)
+        finding.denied = finding.denied or causes.denial_behind(submission, attempts)
+        finding.trouble = finding.trouble or causes.trouble_behind(submission, attempts)
         finding.stopped |= any(
             any(map(was_stopped, found.failures.values())) or any(setback.is_limit for setback in found.run.setbacks)
             for found in attempts
         )
 
 
+def _note_symptoms(finding: Finding, found: Attempt) -> None:
+    finding.symptoms = [failure.symptom if failure else None for failure in found.failures.values()]
+    finding.observed = general_hint(found.outcomes)
+
+
 def _read_answer(submission: Submission, test: Test, finding: Finding) -> None:
-    program, own = submission.program, test.spec.own[:1]
+    program, own = submission.program, test.spec.own[:1] or test.names * (len(test.names) == 1)
     is_wrong = bool(finding.failed or not finding.failures)
     finding.unanswered = "".join(map(program.why_unanswered, own)) if is_wrong else ""
     finding.is_blank = bool(finding.unanswered) and all(map(program.is_blank, own))

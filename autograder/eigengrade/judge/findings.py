@@ -11,7 +11,9 @@ class Finding:
     """About one question."""
 
     failures: dict[int, Failure | None] = field(default_factory=dict)  # by case, with the student's own answers
-    symptoms: Symptoms = field(default_factory=list)  # of the public cases, from which a hint may follow
+    symptoms: Symptoms = field(default_factory=list)  # of the public cases or, if those pass, of the hidden ones
+    observed: str = ""  # what the general rules make of the same cases
+    passes_public: bool = True
     unanswered: str = ""  # a cause in the notebook's text, which says more than how each case failed
     is_blank: bool = False
     relies_on: list[str] = field(default_factory=list)  # earlier answers that it uses, and whose public cases fail
@@ -19,6 +21,7 @@ class Finding:
     stopped: bool = False  # a crash or a limit may have cost marks
     denied: str = ""  # what the grader denied, if that can explain lost marks
     denied_in_public: bool = False
+    trouble: str = ""  # an error on the way, of a kind that a broken set-up causes
 
     @property
     def failed(self) -> list[int]:

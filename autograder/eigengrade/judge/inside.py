@@ -9,7 +9,7 @@ import textwrap
 from typing import Any
 
 from eigengrade.boundary import messages as m
-from eigengrade.checks.failures import Failure, raised
+from eigengrade.checks.failures import Failure, asserted, raised
 from eigengrade.checks.watching import forbidden_failure
 from eigengrade.judge.outside import TestError
 from eigengrade.suite.test_files import Test
@@ -17,6 +17,9 @@ from eigengrade.supervisor.limits import Budget
 from eigengrade.supervisor.run import Run
 
 MAX_SHOWN = 1_000
+_NUMPY_SCALAR = re.compile(
+    r"""\bnp\.(?:(True|False)_|(?:u?int\d+|float\d+|str_|bytes_)\((b?'[^']*'|b?"[^"]*"|[^()]+)\)|complex\d+\(([^()]+)\))"""
+)
 
 
 def run_case(test: Test, case: Any, run: Run, budget: Budget, forbidden: list[str]) -> Failure | None:
@@ -35,9 +38,7 @@ def _run_function(test: Test, case: Any, run: Run, budget: Budget, forbidden: li
         case m.Done():
             return None
         case m.Raised(error) if error.kind == "AssertionError" and not error.where:
-            return Failure(
-                text := run.explain(error)[1].strip() or "The result is not what this case expects.", f"assert {text}"
-            )
+            return asserted(run.explain(error)[1])
         case m.Raised(error):
             return raised(*run.explain(error))
         case m.Refused(forbidden=name) if name:
@@ -74,7 +75,11 @@ def _class_of(error: str) -> str:
 
 def _as_expected(example: doctest.Example, output: str, error: str | None) -> bool:
     flags = sum(flag for flag, on in example.options.items() if on)
-    same = doctest.OutputChecker().check_output
+
+    def same(want: str, got: str, flags: int) -> bool:
+        check = doctest.OutputChecker().check_output
+        return check(want, got, flags) or check(_as_numpy_1(want), _as_numpy_1(got), flags)
+
     if error is None:
         return same(example.want, output if not output or output.endswith("\n") else output + "\n", flags)
     if example.exc_msg is None:
@@ -82,6 +87,11 @@ def _as_expected(example: doctest.Example, output: str, error: str | None) -> bo
     if flags & doctest.IGNORE_EXCEPTION_DETAIL:
         return _class_of(example.exc_msg) == _class_of(error)
     return same(example.exc_msg, error, flags)
+
+
+def _as_numpy_1(text: str) -> str:
+    """NumPy 2 prints np.float64(0.5) and np.True_ where NumPy 1 printed 0.5 and True."""
+    return _NUMPY_SCALAR.sub(lambda match: match[1] or match[2] or f"({match[3]})", text)
 
 
 def _shown(text: str) -> str:

@@ -22,7 +22,7 @@ from eigengrade.judge.submission import Submission, can_run_short
 from eigengrade.results import Result, fault, refusal
 from eigengrade.suite.autograder import Autograder, unpack
 from eigengrade.suite.manifest import read_manifest
-from eigengrade.suite.packages import require_packages
+from eigengrade.suite.packages import modules_to_load
 from eigengrade.suite.test_files import Test
 from eigengrade.supervisor.launch import WarmProcess
 from eigengrade.supervisor.libraries import EVERYTHING, NUMPY, SCIPY
@@ -76,8 +76,8 @@ class Judge(ExitStack):
             result = self.grade(autograder.solution)
         except (Exception, GraderFault) as error:
             raise UserError(f"The tests of {autograder.name} cannot run: {error}") from error
-        for question in result.questions:
-            for case in question.cases:
+        for test, question in zip(autograder.tests, result.questions, strict=True):
+            for case in question.cases if test.spec.in_judge and question.lost_marks else ():
                 if not case.passed:
                     raise UserError(
                         f"The solution of {autograder.name} fails its own test here, so nobody was graded. "
@@ -112,7 +112,7 @@ def open_judge(
         else:
             unpack(source, private)
         manifest = read_manifest(private)
-        warm.serve(require_packages(private, manifest, manifest.name or source.name))
+        warm.serve(modules_to_load(private, manifest, manifest.name or source.name))
 
         autograder = Autograder(private, manifest, source.name)
         stack.callback(autograder.forget_modules)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from eigengrade.judge.denials import describe
+from eigengrade.judge.causes import describe
 from eigengrade.judge.submission import Submission
 from eigengrade.supervisor.run import Run, Setback
 

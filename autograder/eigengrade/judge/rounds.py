@@ -10,9 +10,17 @@ from collections.abc import Iterator
 from typing import Any
 
 from eigengrade.boundary import messages as m
-from eigengrade.judge.attempts import OUT_OF_TIME, Allowance, Attempt, allowance_for, attempt, was_stopped
+from eigengrade.judge.attempts import (
+    OUT_OF_TIME,
+    Allowance,
+    Attempt,
+    add_fingerprint,
+    allowance_for,
+    attempt,
+    was_stopped,
+)
 from eigengrade.judge.submission import Submission, can_run_short
-from eigengrade.program.scripts import cut_short, whole_script
+from eigengrade.program.scripts import cut_short
 from eigengrade.program.short_run import is_self_contained
 from eigengrade.suite.test_files import Test
 from eigengrade.supervisor.run import Run
@@ -84,7 +92,7 @@ class Rounds:
         secret = autograder.inside_files if hidden and not tests[0].spec.in_judge else {}
 
         def start(split: list[str], optional: bool = True, **changes: Any) -> Run:
-            script = whole_script(submission.work.cells, autograder.seeding, split)
+            script = submission.whole_script(split)
             time = submission.time.part(share=OPTIONAL_SHARE) if optional else submission.time
             self.runs.append(submission.start(script, time, secret_files=secret, **changes))
             return self.runs[-1]
@@ -132,6 +140,8 @@ class Rounds:
         if OUT_OF_TIME in found.kinds:
             self._hung.add(test)
         found.failures = {index: found.failures[index] for index in wanted}
+        if not found.passed and test.spec.own and not test.spec.functions:
+            add_fingerprint(found)
         return found
 
     def _deserves_more(self, found: Attempt, hidden: bool) -> bool:

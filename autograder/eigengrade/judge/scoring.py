@@ -3,7 +3,7 @@
 from typing import Any
 
 from eigengrade.checks.cases import title
-from eigengrade.checks.diagnosis import diagnose
+from eigengrade.checks.diagnosis import listed_mistake
 from eigengrade.intake.work import Work
 from eigengrade.intake.written import find_answers, marked_answers
 from eigengrade.judge.findings import Finding, Findings
@@ -41,18 +41,22 @@ def score(autograder: Autograder, work: Work, findings: Findings) -> Result:
 
 def score_question(test: Test, finding: Finding) -> Question:
     cases = [_case(case, index, finding) for index, case in enumerate(test.cases)]
-    mistake = None if finding.unanswered else diagnose(finding.symptoms, test.spec.mistakes)
+    listed = [mistake for mistake in test.spec.mistakes if mistake.get("hidden", False) == finding.passes_public]
+    mistake = listed_mistake(finding.symptoms, listed) or {"name": "", "hint": _text(finding.observed[:MAX_MESSAGE])}
+    if finding.unanswered:
+        mistake = {"name": "", "hint": ""}
     question = Question(
         test.name,
         grading.score(test.file, [case.passed for case in cases]),
         float(test.file.possible),
         cases,
         blank=finding.is_blank,
-        mistake=mistake["name"] if mistake else "",
-        hint=mistake["hint"] if mistake else "",
+        mistake=mistake["name"],
+        hint=mistake["hint"],
         relies_on=finding.relies_on,
     )
-    question.held = _text(finding.denied) if question.lost_marks and not finding.is_blank else ""
+    if question.lost_marks and not finding.is_blank:
+        question.held, question.trouble = _text(finding.denied), _text(finding.trouble)
     return question
 
 

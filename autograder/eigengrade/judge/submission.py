@@ -1,12 +1,16 @@
 """One submission under examination: its code, its time, and the runs that can be made of it."""
 
+from collections.abc import Iterable
 from contextlib import ExitStack
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
 from eigengrade.intake.work import Work
+from eigengrade.program.cells import Cell
+from eigengrade.program.dependencies import needed_for
 from eigengrade.program.program import Program
-from eigengrade.program.scripts import Script, Step, partial_script
+from eigengrade.program.scripts import Script, Step, partial_script, whole_script
 from eigengrade.program.short_run import short_statements
 from eigengrade.suite.autograder import Autograder
 from eigengrade.suite.test_files import Test
@@ -24,7 +28,7 @@ class Submission(ExitStack):
         self.time = Budget(limits.total_seconds)
         scripts = (name for name in (*work.files, *autograder.public_files) if name.endswith(".py"))
         modules = {part for name in scripts for part in name.removesuffix(".py").split("/")}
-        self.program = Program(work.cells, modules, autograder.handout, autograder.stubs)
+        self.program = Program(work.cells, modules, autograder.handout, autograder.stubs, autograder.prose)
         self._fatal: dict[Step, Setback] = {}
 
     def asks_for_functions(self, test: Test) -> bool:
@@ -35,7 +39,35 @@ class Submission(ExitStack):
     @cached_property
     def short_script(self) -> Script:
         names = [name for test in self.autograder.tests if can_run_short(test) for name in test.names]
-        return partial_script(short_statements(self.program, names), self.autograder.seeding)
+        script = partial_script(short_statements(self.program, names), self.autograder.seeding)
+        # What an observed function imports is loaded ahead too, or it would count against the student's limits.
+        observing = (test for test in self.autograder.tests if can_run_short(test) and test.observes)
+        return replace(script, imports=script.imports.union(*(test.modules for test in observing)))
+
+    def whole_script(self, split: Iterable[str] = (), cells: list[Cell] | None = None) -> Script:
+        """Statements that make a variable are watched one by one, if its question forbids some calls."""
+        script = whole_script(
+            cells or self.work.cells, self.autograder.seeding, {*split, *(p for p, *_ in self._watched)}
+        )
+        steps = (
+            replace(step, question=test.name, forbidden=tuple(test.spec.forbidden))
+            if (test := self._watched.get((step.place, step.line, step.source)))
+            else step
+            for step in script.steps
+        )
+        return replace(script, steps=tuple(steps))
+
+    @cached_property
+    def _watched(self) -> dict[tuple[str, int, str], Test]:
+        watched, program = dict[tuple[str, int, str], Test](), self.program
+        answers = {name for test in self.autograder.tests for name in test.spec.own}
+        for test in (test for test in self.autograder.tests if test.spec.forbidden and not test.spec.functions):
+            others = answers - set(test.spec.own)
+            own = [s for s in program.statements if program.is_own(s) and not s.binds & others]
+            watched |= {
+                (s.place, s.line, s.source): test for s in needed_for(test.spec.own, own, False) if s.kind == "action"
+            }
+        return watched
 
     @cached_property
     def changed_files(self) -> frozenset[str]:
@@ -60,7 +92,8 @@ class Submission(ExitStack):
         modules = (name for name in self.changed_files if name.endswith(".py"))
         own = frozenset(name for name in modules if name.removesuffix(".py").split("/")[0] not in tested)
         choices = [own, frozenset()] if own else [own]
-        return choices[::-1] if self.autograder.manifest.is_plain else choices
+        is_the_work = self.work.name.removeprefix(f"{self.work.home}/") in own
+        return choices[:1] if is_the_work else choices[::-1] if self.autograder.manifest.is_plain else choices
 
     def start(self, script: Script, time: Budget, remember_fatal: bool = True, **changes: Any) -> Run:
         """`changes` are to the usual Setup."""

@@ -23,13 +23,17 @@ PDF_SETTINGS = (
     "pagebreaks",
     "warn_missing_pdf",
     "submit_blank_pdf_on_export_failure",
+    "solutions_pdf",
+    "template_pdf",
 )
+UPLOAD_SETTINGS = ("token", "course_id", "assignment_id", "use_submission_pdf")
+CONTAINER_SETTINGS = ("autograder_dir", "miniconda_path", "log_level", "channel_priority_strict")
 UNSUPPORTED = {
-    "plugins": "plugins",
-    **dict.fromkeys(("token", "course_id", "assignment_id", "use_submission_pdf"), "PDF upload"),
+    "plugins": "plugins, which may change scores",
     "grade_from_log": "grading from .OTTER_LOG, which would unpickle a student's file",
     "debug": "stopping at a notebook's first error",
 }
+HARMLESS_PLUGINS = ("RateLimiting", "GmailNotifications")  # of Otter's own; they act only on Gradescope
 
 
 @functools.cache
@@ -57,6 +61,9 @@ def _config_class() -> Any:
 
 
 def load_test_file(path: Path) -> Any:
+    """Before version 4, files did not say which format they have, as there was only one."""
+    if b"OK_FORMAT" not in path.read_bytes():
+        return _test_files().OKTestFile.from_file(str(path))
     return _test_files().create_test_file(str(path), None)
 
 
@@ -68,21 +75,39 @@ def load_config(settings: Any, where: str) -> Any:
     for key, value in settings.items():
         if key not in types:
             raise UserError(f"{where}: {key} is not one of Otter's settings.{did_you_mean(key, types)}")
-        if key in UNSUPPORTED and value not in (None, False, "", [], "None"):
+        if key in UNSUPPORTED and settings_with_effect(settings).get(key):
             raise UserError(f"{where}: eigengrade does not support {UNSUPPORTED[key]}. Remove the setting {key}.")
         if key == "lang" and value != "python":
             raise UserError(f"{where}: eigengrade grades Python, not R. The setting lang is {value!r}.")
         if isinstance(value, float) and not math.isfinite(value):
             raise UserError(f"{where}: the setting {key} cannot be {value}.")
         try:
-            msgspec.convert(value, types[key])
+            msgspec.convert(value, Any if key in UPLOAD_SETTINGS else types[key])
         except msgspec.ValidationError as error:
             raise UserError(f"{where}: the setting {key} cannot be {value!r}. {error}.") from None
     return _config_class()(settings)
 
 
-def known_settings(settings: dict[str, Any]) -> dict[str, Any]:
-    return {key: value for key, value in settings.items() if key in _config_class().__annotations__}
+def settings_with_effect(settings: dict[str, Any]) -> dict[str, Any]:
+    """Otter ignores settings that it does not know, such as those of its earlier versions."""
+    known = _config_class().__annotations__.keys() - {*PDF_SETTINGS, *UPLOAD_SETTINGS, *CONTAINER_SETTINGS}
+    kept = {key: value for key, value in settings.items() if key in known and value is not None}
+    plugins = [
+        p for p in kept.pop("plugins", []) if not any(f"otter.plugins.builtin.{h}" in str(p) for h in HARMLESS_PLUGINS)
+    ]
+    return kept | ({"plugins": plugins} if plugins else {})
+
+
+def about_ignored(settings: dict[str, Any]) -> list[str]:
+    ignored = [key for key, value in settings.items() if value and key not in settings_with_effect(settings)]
+    kinds = {
+        "eigengrade uploads nothing to Gradescope, so uploading is skipped": [
+            k for k in ignored if k in UPLOAD_SETTINGS
+        ],
+        "eigengrade makes no PDFs, so these settings have no effect": [k for k in ignored if k in PDF_SETTINGS],
+        "These settings have no effect here": [k for k in ignored if k not in PDF_SETTINGS + UPLOAD_SETTINGS],
+    }
+    return [f"{text}: {', '.join(keys)}." for text, keys in kinds.items() if keys]
 
 
 def score(test_file: Any, passed: list[bool]) -> float:

@@ -17,9 +17,18 @@ from eigengrade.program.statements import Statement
 
 class Program:
     def __init__(
-        self, cells: list[Cell], modules: Collection[str] = (), given: Collection[str] = (), stubs: Collection[str] = ()
+        self,
+        cells: list[Cell],
+        modules: Collection[str] = (),
+        given: Collection[str] = (),
+        stubs: Collection[str] = (),
+        prose: Collection[str] = (),
     ) -> None:
-        """`modules` lie beside the notebook. `given` and `stubs` are shapes: the handout's, and those to be changed."""
+        """`modules` lie beside the notebook. `given` and `stubs` are shapes: the handout's, and those to be changed.
+
+        `prose` holds the handout's Markdown cells.
+        """
+        self._prose = prose
         self.cells, self.modules, self._given = cells, modules, given
         self.statements = [replace(s, blank=True) if s.shape in stubs else s for s in statements(cells)]
         self._binders = defaultdict(list)
@@ -61,7 +70,13 @@ class Program:
             if statement.error:
                 return f"{name} has a syntax error in {statement.place}, {statement.error}"
         for cell in self.cells:
-            if not cell.is_code and re.search(rf"^def {re.escape(name)}\(", cell.source, re.MULTILINE):
+            if (
+                not cell.is_code
+                and cell.source not in self._prose
+                and re.search(
+                    rf"^((def|class) {re.escape(name)}\b|{re.escape(name)} *=[^=])", cell.source, re.MULTILINE
+                )
+            ):
                 return (
                     f"{name} is in {cell.place}, which is a Markdown or raw cell and never runs. Make it a code cell."
                 )

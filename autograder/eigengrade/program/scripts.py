@@ -15,6 +15,8 @@ class Step:
     line: int
     source: str
     is_cell: bool = False
+    question: str = ""  # whose variable it helps to make, if that question forbids some calls
+    forbidden: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -60,3 +62,14 @@ def _step(statement: Statement) -> Step:
 
 def _seeding(place: str, seeding: str) -> list[Step]:
     return [Step(f"before {place}", 1, seeding)] if seeding else []
+
+
+def seeding_for(seed: int | None, variable: str | None) -> str:
+    """What Otter runs at the start of every cell."""
+    if seed is None:
+        return ""
+    return (
+        f"{variable} = {seed}"
+        if variable
+        else f"__import__('numpy').random.seed({seed}); __import__('random').seed({seed})"
+    )

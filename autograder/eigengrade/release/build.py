@@ -8,7 +8,8 @@ from eigengrade.course import Course
 from eigengrade.release import leaks, proofs, specs
 from eigengrade.release.execute import execute_solution
 from eigengrade.release.guide import guide_files
-from eigengrade.release.problems import warnings_from
+from eigengrade.release.mistakes import listed_mistakes
+from eigengrade.release.problems import stops, warnings_from
 from eigengrade.release.reference import reference_files
 from eigengrade.release.release import Release, notebook_bytes
 from eigengrade.release.source import read_source
@@ -17,27 +18,28 @@ from eigengrade.release.zips import make_zip
 from eigengrade.suite.autograder import inside_warning
 
 
-def prepare(course: Course, master: Path, name: str, confined: bool = True) -> Release:
-    """Everything but running the whole solution, in memory."""
+def prepare(course: Course, master: Path, name: str, confined: bool = True, question: str = "") -> Release:
+    """Everything but running the whole solution, in memory. With a `question`, only that one is graded."""
     source, in_source = read_source(course, master, name)
     manifest, in_tests = specs.first_manifest(source)
     answers = [name for spec in manifest.questions.values() for name in spec.own]
     mistakes, in_mistakes = read_variants(master.with_name(MISTAKES), answers)
     alternatives, in_alternatives = read_variants(master.with_name(ALTERNATIVES), answers)
     release = Release(source, manifest, {}, reference_files(source, manifest), mistakes, alternatives)
-    # Before anything runs, since a leak would show up there as a blank that scores.
-    found = [*in_source, *in_tests, *in_mistakes, *in_alternatives, *leaks.in_handout(release)]
-    warnings = warnings_from(found, source.strict)
+    release = release.with_only(question) if question else release
+    leaked = leaks.in_handout(release)
 
     release, moved = proofs.place_format_1_tests(release, confined)
     with proofs.judge_of(release, confined) as judge:
-        warnings += warnings_from([*moved, *proofs.solution_passes(release, judge)], source.strict)
-        release = release.with_specs("not_carried", proofs.cases_passed_by_earlier_answers(judge))
-        release = release.with_specs("mistakes", proofs.symptoms_of_mistakes(release, judge))
-        found = proofs.blank_fails(release, judge)
+        found = [*in_source, *in_tests, *in_mistakes, *in_alternatives, *leaked, *moved]
+        found += proofs.solution_passes(release, judge)
+        if not stops(found, source.strict):  # these would only show the same faults again
+            found += proofs.blank_fails(release, judge)
+            release = release.with_specs("not_carried", proofs.cases_passed_by_earlier_answers(judge))
+            release = release.with_specs("mistakes", listed_mistakes(release, judge))
 
     release = replace(release, for_students=guide_files(release))
-    warnings += warnings_from([*found, *leaks.in_hints(release)], source.strict)
+    warnings = warnings_from([*found, *leaks.in_hints(release)], source.strict)
     warnings += inside_warning([name for name, spec in release.manifest.questions.items() if not spec.in_judge])
     return replace(release, warnings=warnings)
 
@@ -47,9 +49,8 @@ def write_release(release: Release, out: Path, confined: bool = True) -> tuple[l
     source = release.source
     handout = {**release.handout_files(), **source.data}
     executed, raised = execute_solution(source.master, source.views.solution, handout | source.own | source.private)
-    warnings = warnings_from(raised, source.strict)
     with proofs.judge_of(release, confined) as judge:
-        warnings += warnings_from(proofs.whole_solution_fits(release, judge), source.strict)
+        warnings = warnings_from([*raised, *proofs.whole_solution_fits(release, judge)], source.strict)
     written = {
         out / f"{source.name}-handout.zip": make_zip(handout),
         out / f"{source.name}-autograder.zip": release.autograder_zip(),

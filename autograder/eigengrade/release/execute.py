@@ -1,6 +1,7 @@
 """Running the solution in a real kernel, for the instructor to read and to prove that the lesson runs."""
 
 import copy
+import os
 import re
 import tempfile
 from pathlib import Path
@@ -23,9 +24,8 @@ def execute_solution(master: Master, solution: Any, files: dict[str, bytes]) -> 
     """The executed notebook, and a problem for each cell that raised."""
     notebook = copy.deepcopy(solution)
     for cell in notebook.cells:
-        if NOT_RUN.search(cell.source) and all(
-            NOT_RUN.match(line) or line[:1] in "#" for line in cell.source.split("\n")
-        ):
+        lines = cell.source.removeprefix("from checks import grader\n").split("\n")
+        if NOT_RUN.search(cell.source) and all(NOT_RUN.match(line) or line[:1] in "#" for line in lines):
             cell.metadata["tags"] = [*cell.metadata.get("tags", []), "skip-execution"]
     with tempfile.TemporaryDirectory() as scratch:
         write_tree(Path(scratch), files)
@@ -49,4 +49,4 @@ def run_in_kernel(notebook: Any, folder: Path) -> None:
         specs = KernelSpecManager(kernel_dirs=[])
         kernel = AsyncKernelManager(kernel_spec_manager=specs, transport="ipc", ip=f"{sockets}/kernel")
         client = NotebookClient(notebook, kernel, timeout=CELL_SECONDS, allow_errors=True, record_timing=False)
-        client.execute(cwd=folder, cleanup_kc=True)
+        client.execute(cwd=folder, env={k: v for k, v in os.environ.items() if k != "MPLBACKEND"}, cleanup_kc=True)

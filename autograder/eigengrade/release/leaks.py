@@ -54,9 +54,19 @@ def _search(master: Master, given: dict[str, str], strict: bool) -> Iterator[Pro
         if strict and what != "hidden test":
             pieces += [piece for line in lines if len(piece := _squeeze([line])) >= DISTINCTIVE]
         if place := next((place for piece in pieces for place, text in given.items() if piece in text), None):
-            is_example = len(lines) == 1 or what == "solution" and place.startswith("cell")
+            piece_is_public = all(
+                _squeeze([_as_code(line)]) in public for line in lines
+            )  # the author chose to show it in a test
+            is_example = len(lines) == 1 or what == "solution" and (place.startswith("cell") or piece_is_public)
             text = f"this {what} also stands in {place}, which students get. Remove it there."
             yield master.problem(text, cell.question, cell.number, Level.STRICT if is_example else Level.ERROR)
+
+
+def _as_code(line: str) -> str:
+    try:
+        return ast.unparse(ast.parse(line))
+    except SyntaxError:
+        return line
 
 
 def _secret(cell: MasterCell) -> tuple[str, list[str]]:

@@ -17,12 +17,17 @@ class Level(Enum):
 class Problem:
     text: str
     level: Level = Level.ERROR
+    cell: int = 0
 
 
-def warnings_from(problems: Iterable[Problem], strict: bool) -> list[str]:
+def stops(problems: Iterable[Problem], strict: bool) -> list[Problem]:
+    """Of several at one cell only the first, from which the others follow."""
+    errors = [p for p in problems if p.level is Level.ERROR or strict and p.level is Level.STRICT]
+    return list({problem.cell or problem.text: problem for problem in reversed(errors)}.values())[::-1]
+
+
+def warnings_from(problems: list[Problem], strict: bool) -> list[str]:
     """Raises unless they are all warnings."""
-    found = list(dict.fromkeys(problems))
-    errors = [p.text for p in found if p.level is Level.ERROR or strict and p.level is Level.STRICT]
-    if errors:
+    if errors := [problem.text for problem in stops(problems, strict)]:
         raise UserError(errors[0] if len(errors) == 1 else "\n\n".join([f"{len(errors)} problems.", *errors]))
-    return [problem.text for problem in found]
+    return list(dict.fromkeys(problem.text for problem in problems))

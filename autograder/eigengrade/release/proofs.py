@@ -1,28 +1,30 @@
-"""Grading the solution, the blank handout and the known mistakes before anything is released."""
+"""Grading the solution and the blank handout before anything is released."""
 
 import tempfile
-from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from eigengrade.checks.diagnosis import Symptoms, distinctive_part
 from eigengrade.files import write_tree
 from eigengrade.intake.work import Work
 from eigengrade.judge.attempts import BrokenTest, allowance_for, attempt
 from eigengrade.judge.judge import Judge, open_judge
-from eigengrade.judge.pool import all_cores, in_forks
 from eigengrade.judge.submission import can_run_short
+from eigengrade.program.cells import Cell
 from eigengrade.program.scripts import whole_script
+from eigengrade.release.advice import advice_for
 from eigengrade.release.problems import Level, Problem
 from eigengrade.release.release import Release
-from eigengrade.release.variants import Variant, with_variant
-from eigengrade.suite.test_files import Test
 
-Failures = dict[str, tuple[int, str]]  # by question: its first failed case, and why
+
+class Failed(NamedTuple):
+    question: str
+    case: int
+    why: str
+    otter_allows: bool = False
 
 
 @contextmanager
@@ -39,26 +41,26 @@ def place_format_1_tests(release: Release, confined: bool) -> tuple[Release, lis
     if release.source.settings.format > 1 or not any(spec.in_judge for spec in specs.values()):
         return release, []
     with judge_of(release, confined) as judge:
-        in_judge = {name: failure for name, failure in _failures(judge).items() if specs[name].in_judge}
+        in_judge = [failed for failed in _failures(judge) if specs[failed.question].in_judge]
     if not in_judge:
         return release, []
-    with judge_of(release.with_specs("in_judge", dict.fromkeys(in_judge, False)), confined) as judge:
-        moved = in_judge.keys() - _failures(judge).keys()
-    problems = [
-        _at_case(
-            release, name, index, f"this test runs inside the sandbox, as it fails in the judge.\n{why}", Level.WARNING
-        )
-        for name, (index, why) in in_judge.items()
-        if name in moved
-    ]
-    return release.with_specs("in_judge", dict.fromkeys(moved, False)), problems
+    with judge_of(release.with_specs("in_judge", {failed.question: False for failed in in_judge}), confined) as judge:
+        still_failing = {failed.question for failed in _failures(judge)}
+    moved = [failed for failed in in_judge if failed.question not in still_failing]
+    text = "this test runs inside the sandbox, because it fails in the judge."
+    problems = [_at_case(release, f.question, f.case, f"{text}\n{f.why}", Level.WARNING) for f in moved]
+    return release.with_specs("in_judge", {failed.question: False for failed in moved}), problems
 
 
 def solution_passes(release: Release, judge: Judge) -> list[Problem]:
-    return [
-        _at_case(release, question, index, f"the solution fails this test. Correct the solution or the test.\n{why}")
-        for question, (index, why) in _failures(judge).items()
-    ]
+    problems = []
+    for failed in _failures(judge):
+        is_advice = failed.otter_allows or not release.source.views.config.run_tests
+        text = f"the solution fails this test.\n{failed.why}"
+        problems.append(
+            _at_case(release, failed.question, failed.case, text, Level.STRICT if is_advice else Level.ERROR)
+        )
+    return problems
 
 
 def whole_solution_fits(release: Release, judge: Judge) -> list[Problem]:
@@ -72,7 +74,7 @@ def whole_solution_fits(release: Release, judge: Judge) -> list[Problem]:
         for text in findings.limits
     ]
     for name, finding in findings.questions.items():
-        for index in finding.failed[:1]:
+        for index in finding.failed[:1] if release.manifest.questions[name].in_judge else ():  # the rest ran whole
             text = f"the solution fails this test when the whole notebook runs.\n{finding.failures[index]}"
             problems.append(_at_case(release, name, index, text, level))
     return problems
@@ -93,20 +95,26 @@ def blank_fails(release: Release, judge: Judge) -> list[Problem]:
 
 
 def cases_passed_by_earlier_answers(judge: Judge) -> dict[str, list[int]]:
-    """Those that pass before the question's own cells have run. Borrowing the earlier answers must not earn them."""
+    """Those that a blank passes after right earlier answers. Borrowing the earlier answers must not earn them."""
     autograder, tests = judge.autograder, judge.autograder.tests
     passed = {
         test.check_name: [i for i, case in enumerate(test.cases) if not test.names_read(case) & set(test.spec.own)]
         for test in tests
         if test.spec.in_judge
     }
-    later = {f"before {test.check_name}": test for test in tests[1:] if not can_run_short(test)}
+    later = {f"blank {test.check_name}": test for test in tests[1:] if not can_run_short(test)}
     if not later or not autograder.manifest.carry_forward:
         return passed
-    cells = [replace(cell, checks=[]) for cell in autograder.manifest.solution]
-    for name, test in later.items():
-        first = next((i for i, cell in enumerate(cells) if cell.place in test.spec.cells), len(cells))
-        cells[max(first - 1, 0)].checks.append(name)
+    cells, solution = list[Cell](), [replace(cell, checks=[]) for cell in autograder.manifest.solution]
+    for cell in solution:
+        for name, test in later.items():
+            if [cell.place] == test.spec.cells[:1]:
+                blank = [
+                    replace(stub, checks=[]) for stub in autograder.manifest.handout if stub.place in test.spec.cells
+                ]
+                cells += [Cell("a copy", "_kept = dict(globals())"), *blank, Cell("the check", "", checks=[name])]
+                cells.append(Cell("the copy", "globals().update(_kept)"))
+        cells.append(cell)
     with autograder.test_environment(), judge.submission(autograder.solution) as submission:
         script = whole_script(cells, autograder.seeding)
         run = submission.start(script, submission.time, secret_files=autograder.inside_files)
@@ -116,47 +124,30 @@ def cases_passed_by_earlier_answers(judge: Judge) -> dict[str, list[int]]:
     return passed
 
 
-def symptoms_of_mistakes(release: Release, judge: Judge) -> dict[str, list[dict[str, Any]]]:
-    def test_of(mistake: Variant) -> Test:
-        return next(test for test in judge.autograder.tests if mistake.answer in test.spec.own)
-
-    def symptoms(mistake: Variant) -> Symptoms:
-        work = Work(
-            mistake.name,
-            with_variant(release.manifest.solution, mistake, test_of(mistake).spec.cells),
-            release.source.own,
-        )
-        return judge.examine(work, only=[test_of(mistake)], public_only=True).questions[test_of(mistake).name].symptoms
-
-    mistakes, listed = release.mistakes, defaultdict(list)
-    found = dict(in_forks(symptoms, zip(mistakes, mistakes, strict=True), all_cores(), judge.autograder.state))
-    for mistake in mistakes:
-        others = [
-            found[other] or [] for other in mistakes if other.answer == mistake.answer and other.hint != mistake.hint
-        ]
-        if mistake.hint and any(own := found[mistake] or []):
-            entry = {"name": mistake.label, "hint": mistake.hint, "symptoms": distinctive_part(own, others)}
-            listed[test_of(mistake).check_name].append(entry)
-    return listed
-
-
-def _failures(judge: Judge) -> Failures:
-    """A broken test ends the grading, so it is left out and the others are tried again."""
-    failures: Failures = {}
-    while tests := [test for test in judge.autograder.tests if test.check_name not in failures]:
+def _failures(judge: Judge) -> list[Failed]:
+    """Each question's first. A broken test ends the grading, so it is left out and the others are tried again."""
+    failures: list[Failed] = []
+    while tests := [test for test in judge.autograder.tests if test.check_name not in (f.question for f in failures)]:
         try:
             findings = judge.examine(judge.autograder.solution, only=tests)
         except BrokenTest as broken:
-            failures[broken.question] = broken.index, broken.cause
+            failures.append(Failed(broken.question, broken.index, f"{broken.cause}\nCorrect the test."))
             continue
+        notes = [note for note in findings.notes if "did not need" not in note]
         for test in tests:
             finding = findings.questions[test.name]
-            if failed := sorted(index for index, failure in finding.failures.items() if failure):
-                notes = [note for note in findings.notes if "did not need" not in note]
-                failures[test.check_name] = failed[0], "\n".join([str(finding.failures[failed[0]]), *notes])
+            failed = {index: failure for index, failure in sorted(finding.failures.items()) if failure}
+            for index, failure in list(failed.items())[:1]:
+                advice = f"It may be because {finding.denied}." if finding.denied else advice_for(test, index, failure)
+                otter_allows = bool(finding.denied) or not any(test.cases[i].points for i in failed)
+                failures.append(
+                    Failed(test.check_name, index, "\n".join([str(failure), *notes[:3], advice]), otter_allows)
+                )
         break
     return failures
 
 
 def _at_case(release: Release, question: str, index: int, text: str, level: Level = Level.ERROR) -> Problem:
-    return release.source.master.problem(text, question, release.source.cases(question)[index].number, level)
+    return release.source.master.problem(
+        text, question, next((cell.number for cell in release.source.cases(question)[index:]), 0), level
+    )

@@ -6,6 +6,7 @@ from typing import Any
 import msgspec
 import nbformat
 
+from eigengrade.errors import UserError, did_you_mean
 from eigengrade.otter_adapter import REQUIREMENT
 from eigengrade.release.gradescope import container_files
 from eigengrade.release.source import Source
@@ -13,7 +14,7 @@ from eigengrade.release.variants import Variant
 from eigengrade.release.zips import make_zip
 from eigengrade.suite.manifest import MANIFEST, Manifest, Spec
 
-STUDENT_PACKAGES = [REQUIREMENT, "ipykernel", "jupyterlab"]
+STUDENT_PACKAGES = ["ipykernel", "jupyterlab"]
 
 
 @dataclass(frozen=True)
@@ -35,11 +36,25 @@ class Release:
         changed = {name: msgspec.structs.replace(specs[name], **{field: value}) for name, value in values.items()}
         return self.with_manifest(questions=specs | changed)
 
+    def with_only(self, question: str) -> "Release":
+        specs = self.manifest.questions
+        if question not in specs:
+            raise UserError(f"{self.source.name} has no autograded question {question}.{did_you_mean(question, specs)}")
+        mistakes, alternatives = (
+            [variant for variant in variants if variant.answer in specs[question].own]
+            for variants in (self.mistakes, self.alternatives)
+        )
+        only = self.with_manifest(questions={question: specs[question]})
+        return replace(only, mistakes=mistakes, alternatives=alternatives)
+
     def handout_files(self) -> dict[str, bytes]:
         """Without the course's data sets."""
         source, packages = self.source, [line for line in self.manifest.packages if not line.startswith("otter-grader")]
+        for_checks = REQUIREMENT if source.has_doctests or not source.with_checks else "numpy"
         return {
-            "requirements.txt": "".join(f"{line}\n" for line in [*STUDENT_PACKAGES, *packages]).encode(),
+            "requirements.txt": "".join(
+                f"{line}\n" for line in dict.fromkeys([*STUDENT_PACKAGES, for_checks, *packages])
+            ).encode(),
             **source.public,
             **self.for_students,
             **{f"tests/{name}": content for name, content in source.views.public_tests.items()},

@@ -18,6 +18,7 @@ class Settings(msgspec.Struct, forbid_unknown_fields=True):
     format: Annotated[int, msgspec.Meta(ge=1, le=FORMAT)] = 1
     data: list[str] = []  # sets from data/sets.toml
     shared: list[str] = []  # files from solutions/shared, given to students
+    handout_url: str = ""  # from which Colab takes the handout zip
     inside: list[str] = []  # questions whose tests import `checks`, and still have to run in the sandbox
     carry_forward: bool = True  # a mistake costs once
     limits: Limits = msgspec.field(default_factory=Limits)

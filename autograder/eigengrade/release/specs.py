@@ -64,7 +64,7 @@ def _load_tests(source: Source) -> tuple[list[Test], list[Problem]]:
                 if f"{question}.py" in source.views.tests:
                     tests.append(load_test(Path(scratch, f"{question}.py"), Spec()))
             except UserError as error:
-                problems.append(source.master.problem(str(error), question))
+                problems.append(source.master.problem(str(error), question, source.master.starts[question]))
     return tests, problems
 
 
@@ -81,7 +81,7 @@ def _place(source: Source, test: Test) -> tuple[bool, list[Problem]]:
         return False, []
     if any("env" in parameters(case) for case in test.cases):
         reason = "asks for env"
-    elif found := RUNS_TEXT.search(source.views.tests[f"{question}.py"].decode()):
+    elif found := RUNS_TEXT.search(_in_the_judge(test)):
         reason = f"may run a student's text ({found[0]})"
     else:
         return True, []
@@ -116,8 +116,28 @@ def _spec(source: Source, test: Test, solution: Program, used: set[str], in_judg
         own=own if functions else own + sorted(made & used - set(own)),
         cells=list(dict.fromkeys(statement.place for statement in in_cells)),
         imports=[solution.binders(name)[-1].source for name in known if is_library(name) and not is_doctest],
+        parameters={name: found for name in answers if (found := _parameters(solution, name))},
         forbidden=source.settings.forbid.get(test.check_name, []),
     )
+
+
+def _parameters(solution: Program, name: str) -> list[str]:
+    nodes = [ast.parse(s.source).body[0] for s in solution.binders(name)[-1:] if s.kind == "definition"]
+    return [
+        a.arg for node in nodes if isinstance(node, ast.FunctionDef) for a in (*node.args.posonlyargs, *node.args.args)
+    ]
+
+
+def _in_the_judge(test: Test) -> str:
+    """The code of its cases, without the functions inside them if those are observed."""
+    tree = ast.parse(test.file.source)
+    cases = [node for node in tree.body if isinstance(node, ast.FunctionDef) and "observe" in ast.unparse(node)]
+    for inner in [node for case in cases for statement in case.body for node in ast.walk(statement)]:
+        if isinstance(inner, ast.FunctionDef):
+            inner.body = [ast.Pass()]
+        elif isinstance(inner, ast.Lambda):
+            inner.body = ast.Constant(None)
+    return ast.unparse(tree)
 
 
 def _check_cells(source: Source, question: str) -> Iterator[Problem]:
@@ -132,7 +152,7 @@ def _check_cells(source: Source, question: str) -> Iterator[Problem]:
             yield master.problem(text, question, cell.number, Level.STRICT)
         # It would pass here, and fail in every student's notebook.
         for module in [*private, *["reference"] * ("reference.py" not in source.public)] * (not is_hidden(cell)):
-            if imports(cell.node.source, re.escape(module)):
+            if imports(cell.node.source, module):
                 text = f"a public test imports {module}, which students do not get. Use literal values, or hide it."
                 yield master.problem(text, question, cell.number, Level.STRICT)
 

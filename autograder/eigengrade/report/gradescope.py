@@ -52,7 +52,7 @@ def _public_row(question: Question) -> dict[str, Any]:
     if names := ", ".join(question.relies_on):
         advice = f"This answer uses your {names}, which fails its own tests. Fix that first: it costs you only once."
     else:
-        advice = _hint(question)
+        advice = "" if question.passes_public else _hint(question)
     text = _describe([advice], cases, lambda case: case.passed_unaided) or f"{question.name} is still blank."
     return _row(f"{question.name}: public tests", text, status="passed" if passed else "failed")
 

@@ -48,7 +48,8 @@ class Marks:
         """If a mark is `wanted` and has no row yet, one is added."""
         key, version = _digest(student.id, question), _digest(answer)
         if key not in self._rows:
-            values = [question, student.id, student.name, None, self._points[question], None, key, version]
+            most = self._points[question] if math.isfinite(self._points[question]) else None
+            values = [question, student.id, student.name, None, most, None, key, version]
             self._added += [dict(zip(COLUMNS, values, strict=True))] if wanted else []
             return Mark()
         row, cells = self._rows[key]

@@ -12,6 +12,7 @@ import jinja2
 from eigengrade.report.changes import Change
 from eigengrade.report.gradescope import borrowed_note, held_note
 from eigengrade.report.standing import Standing
+from eigengrade.report.troubles import Trouble
 from eigengrade.results import GRADER_FAULT, Outline, Result
 
 BINS = 10
@@ -42,7 +43,7 @@ def written_page(standings: list[Standing], outline: Outline) -> str:
     return _render("written.html", outline=outline, standings=[s for s in standings if s.written])
 
 
-def index_page(standings: list[Standing], outline: Outline, changes: list[Change]) -> str:
+def index_page(standings: list[Standing], outline: Outline, changes: list[Change], troubles: list[Trouble]) -> str:
     graded = [standing for standing in standings if standing.total is not None]
     totals = [standing.total or 0 for standing in graded]
     possible = standings[0].possible if standings else 0
@@ -71,6 +72,7 @@ def index_page(standings: list[Standing], outline: Outline, changes: list[Change
         mistakes=sorted(mistakes.items(), key=lambda item: (-len(item[1]), item[0])),
         attention=needs_attention(standings),
         changes=changes,
+        troubles=troubles,
     )
 
 

@@ -12,15 +12,23 @@ from eigengrade.report.gradescope import results_json
 from eigengrade.report.marks import Marks
 from eigengrade.report.sheets import write_table
 from eigengrade.report.standing import Standing, standing_of
+from eigengrade.report.troubles import Trouble, held_for
 from eigengrade.results import GRADED, Outline, Record
 
 
 def publish(
-    out: Path, history_path: Path, outline: Outline, records: Iterable[Record], marks: Marks, version: str
+    out: Path,
+    history_path: Path,
+    outline: Outline,
+    records: Iterable[Record],
+    marks: Marks,
+    version: str,
+    troubles: list[Trouble],
 ) -> tuple[list[Standing], list[Change]]:
     """Returns where everyone stands, and the scores that changed since the last report."""
     standings, scores = [], {}
     for record in records:
+        record.result = held_for(troubles, record.result)
         student, result = record.student.id, record.result
         standings.append(standing := standing_of(record, outline, marks, not record.fingerprint.startswith(version)))
         scores[student] = scores_of(record)
@@ -40,7 +48,7 @@ def publish(
     write_table(out / "grades.csv", _grade_rows(standings, outline))
     if outline.written:
         files.write(out / "written.html", pages.written_page(standings, outline))
-    files.write(out / "index.html", pages.index_page(standings, outline, changes or history.latest))
+    files.write(out / "index.html", pages.index_page(standings, outline, changes or history.latest, troubles))
     save_history(history_path, History(scores, changes or history.latest))
     return standings, changes
 

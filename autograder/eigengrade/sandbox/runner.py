@@ -1,7 +1,9 @@
 """One sandbox's life: confine itself, then do what the judge asks until it is killed."""
 
 import inspect
+import io
 import os
+import pickle
 import random
 import sys
 import tempfile
@@ -17,13 +19,14 @@ from eigengrade.boundary.arguments import by_key, frozen
 from eigengrade.boundary.arrays import CannotCross
 from eigengrade.boundary.channel import Channel, TooLarge
 from eigengrade.checks.calls import peak_memory
+from eigengrade.checks.diagnosis import fingerprint
 from eigengrade.checks.failures import describe
 from eigengrade.checks.watching import can_call, forbidden_call, watch_for
 from eigengrade.sandbox.confinement import Confinement
 from eigengrade.sandbox.definitions import Definitions
 from eigengrade.sandbox.denials import Denials
 from eigengrade.sandbox.memory import MemoryLimit
-from eigengrade.sandbox.shell import Shell
+from eigengrade.sandbox.shell import Shell, close_figures
 from eigengrade.sandbox.solution import Solution
 
 Response = tuple[m.Reply, Any]
@@ -86,8 +89,10 @@ class Runner:
         match request:
             case m.Run():
                 self._place = request.place
-                errors = self._memory.applied_to(lambda: self._shell.run(request))
-                reply = m.Done(errors=[self._describe(error) for error in errors[:10]])
+                with watch_for(request.forbidden) as entries:
+                    errors = self._memory.applied_to(lambda: self._shell.run(request))
+                called = forbidden_call(entries, request.forbidden)
+                reply = m.Done(errors=[self._describe(error) for error in errors[:10]], called=called)
                 self._place = ""
                 return reply, None
             case m.UseLastDefinitions():
@@ -105,6 +110,11 @@ class Runner:
                 return m.Done(), can_call(forbidden)
             case m.Call():
                 return self._call(request, *value)
+            case m.Observe(forbidden):
+                failed, result = self._attempt(lambda: self._observe(value), forbidden, 2 * self._channel.last_size)
+                return failed or m.Done(), result
+            case m.Fingerprint(name):
+                return m.Done(), self._attempt(lambda: fingerprint(self._names[name]), [])[1]
             case m.Doctest(sources, forbidden):
                 failed, response = self._attempt(lambda: self._run_doctest(sources), forbidden)
                 return (failed, None) if failed else response
@@ -130,6 +140,7 @@ class Runner:
             function = self._names[request.name]
             return peak_memory(lambda: function(*args, **kwargs)) if request.measure else (function(*args, **kwargs), 0)
 
+        close_figures()  # or an answer that draws on the current axes would find the last call's lines there
         arguments = by_key(args, kwargs) if request.report_changes else {}
         before = list(map(frozen, arguments.values()))
         failed, outcome = self._attempt(call, request.forbidden, self._channel.last_size * (2 if arguments else 1))
@@ -137,6 +148,17 @@ class Runner:
             return failed, None
         changed = {key: now for (key, now), was in zip(arguments.items(), before, strict=True) if frozen(now) != was}
         return m.Done(outcome[1]), (outcome[0], changed)
+
+    def _observe(self, pickled: bytes) -> Any:
+        names = self._names
+
+        class Unpickler(pickle.Unpickler):
+            def persistent_load(self, name: str) -> Any:
+                return names[name]
+
+        function, arguments = Unpickler(io.BytesIO(pickled)).load()
+        close_figures()
+        return function(*arguments)
 
     def _run_test(self, source: str, name: str) -> None:
         exec(compile(source, "<test>", "exec"), test := dict[str, Any]())

@@ -22,8 +22,10 @@ from eigengrade.intake.work import Wanted, Work
 from eigengrade.otter_adapter import grading
 from eigengrade.program.cells import shapes, statements
 from eigengrade.program.dependencies import needed_for
+from eigengrade.program.scripts import seeding_for
 from eigengrade.results import Outline
 from eigengrade.suite.manifest import Manifest, Spec
+from eigengrade.suite.packages import package_warnings
 from eigengrade.suite.test_files import Test, load_test
 
 
@@ -33,14 +35,17 @@ class Autograder:
         self.files.mkdir(exist_ok=True)
         config = source / "otter_config.json"
         self.settings = json.loads(config.read_bytes()) if config.exists() else {}
-        self.config = grading.load_config(grading.known_settings(self.settings), label)
+        self.config = grading.load_config(grading.settings_with_effect(self.settings), label)
         self.name = manifest.name or self.config.assignment_name or re.split("[-_]autograder|.zip$", label)[0]
         paths = {path.stem: path for path in (source / "tests").glob("*.py") if path.stem != "__init__"}
-        if not paths and not manifest.written:
+        if not paths and not manifest.written and not config.exists():
             raise UserError(f"{label} is not an autograder zip: it has no tests. Use the one that `build` made.")
         order = list(manifest.questions) or sorted(paths, key=_natural)
         with self.test_environment():
             self.tests = [load_test(paths[name], manifest.questions.get(name, Spec())) for name in order]
+        for test in self.tests:
+            test.has_observe = (self.files / "checks/observing.py").exists()
+            test.secret_modules = {name.removesuffix(".py") for name in set(self.all_files) - set(self.public_files)}
 
     @contextmanager
     def test_environment(self) -> Iterator[None]:
@@ -92,6 +97,10 @@ class Autograder:
     def solution(self) -> Work:
         return Work("the solution", self.manifest.solution, self.manifest.solution_files)
 
+    def test_of(self, answer: str) -> Test:
+        """The first question that makes a name."""
+        return next(test for test in self.tests if answer in test.spec.own)
+
     def solution_up_to(self, test: Test) -> dict[int, str]:
         """The statements, by number, that make this question's own names. No later answer is among them."""
         everything = statements(self.manifest.solution)
@@ -113,10 +122,7 @@ class Autograder:
             found.append(
                 "A plain Otter zip does not say which of its files are secret, so student code can read them all."
             )
-        unused = [key for key in grading.PDF_SETTINGS if self.settings.get(key)]
-        if unused := unused + sorted(self.settings.keys() - grading.known_settings(self.settings).keys()):
-            found.append(f"These settings have no effect here: {', '.join(unused)}.")
-        return found
+        return found + grading.about_ignored(self.settings) + package_warnings(self.source, self.manifest)
 
     @cached_property
     def all_files(self) -> list[str]:
@@ -140,17 +146,16 @@ class Autograder:
         return shapes(self.manifest.handout)
 
     @cached_property
+    def prose(self) -> frozenset[str]:
+        return frozenset(cell.source for cell in self.manifest.handout if not cell.is_code)
+
+    @cached_property
     def stubs(self) -> frozenset[str]:
         return self.handout - shapes(self.manifest.solution)
 
     @cached_property
     def seeding(self) -> str:
-        """What Otter runs at the start of every cell."""
-        if (seed := self.config.seed) is None:
-            return ""
-        if self.config.seed_variable:
-            return f"{self.config.seed_variable} = {seed}"
-        return f"__import__('numpy').random.seed({seed}); __import__('random').seed({seed})"
+        return seeding_for(self.config.seed, self.config.seed_variable)
 
     @cached_property
     def wanted(self) -> Wanted:
@@ -161,6 +166,11 @@ class Autograder:
             frozenset(test.check_name for test in self.tests),
             self.handout,
             frozenset(self.public_files),
+            {
+                name: (self.files / name).read_bytes()
+                for name in self.public_files
+                if re.fullmatch(r"[^/]*\.ipynb", name)
+            },
         )
 
     @cached_property

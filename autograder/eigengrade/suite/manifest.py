@@ -23,6 +23,7 @@ class Spec(Struct, frozen=True):
     functions: bool = False  # its own answers are all functions or classes
     answers: list[str] = []  # the names that its cases ask of the student, its own first
     imports: list[str] = []  # statements for the libraries that they ask for, such as `np`
+    parameters: dict[str, list[str]] = {}  # of the solution's functions, for messages
     forbidden: list[str] = []
     mistakes: list[dict[str, Any]] = []
     own: list[str] = []  # the names that its cells make, which later questions borrow if it is wrong

@@ -4,7 +4,7 @@ import ast
 import builtins
 import doctest
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -22,6 +22,8 @@ class Test:
     check_name: str  # what `grader.check` calls it
     file: Any  # Otter's TestFile
     spec: Spec
+    has_observe: bool = False  # the zip holds a copy of `checks` that has it
+    secret_modules: set[str] = field(default_factory=set)
 
     @property
     def name(self) -> str:
@@ -39,6 +41,10 @@ class Test:
         """The packages and files that its cases import."""
         statements = (statement for case in self.cases for statement in self._statements_of(case))
         return {module for statement in statements for module in statement.modules} - {"otter"}
+
+    @property
+    def observes(self) -> bool:
+        return self.spec.in_judge and "observe" in self.file.source
 
     @cached_property
     def names(self) -> list[str]:

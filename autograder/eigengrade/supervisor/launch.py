@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 import eigengrade
-from eigengrade.supervisor.libraries import TIERS, library_folders
+from eigengrade.supervisor.libraries import TIERS, library_data, library_folders
 from eigengrade.threads import ONE_THREAD
 
 
@@ -24,7 +24,7 @@ class WarmProcess:
         self._controls = [ours for ours, _ in pairs]
         settings = {
             "mode": "auto" if confined else "none",
-            "readable": [*library_folders(), str(public)],
+            "readable": [*library_folders(), *library_data(), str(public)],
             "controls": [theirs.fileno() for _, theirs in pairs],
             "workspace": str(workspace),
         }

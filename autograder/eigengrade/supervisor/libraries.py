@@ -2,8 +2,10 @@
 
 import os
 import re
+import site
 import sys
 import sysconfig
+from pathlib import Path
 
 from eigengrade.program.program import is_installed
 from eigengrade.program.scripts import Script
@@ -39,3 +41,12 @@ def library_folders() -> list[str]:
     """The standard library and installed packages. Not the rest of `sys.path`, which may hold a course."""
     standard = [sysconfig.get_path("stdlib"), os.path.join(sys.base_prefix, "lib")]
     return [*standard, *(path for path in sys.path if path.endswith(("site-packages", "dist-packages")))]
+
+
+def library_data() -> list[str]:
+    """What packages install beside their code, such as Jupyter's widgets. Our own is the course, with its solutions."""
+    prefixes = {Path(sys.prefix), Path(sys.base_prefix), Path(site.getuserbase())}
+    # A user's share/ is their desktop's too, with keyrings and the wastebasket in it.
+    found = [path for prefix in prefixes - {Path(site.getuserbase())} for path in prefix.glob("share/*")]
+    found += [prefix / name for prefix in prefixes for name in ("etc/jupyter", "share/jupyter/nbextensions", "lib")]
+    return [str(path) for path in found if path.name != "eigengrade"]

@@ -38,6 +38,7 @@ class Run:
         self.setup, self.time = setup, time
         self.setbacks: dict[Setback, None] = {}  # in order
         self.denials: list[m.Denial] = []  # while it answered requests
+        self.forbidden_calls: dict[str, str] = {}  # by question, while its variables were made
         self.functions: set[str] = set()  # names known to hold a function here, which saves asking again
         self._sandboxes, self._fatal = sandboxes, fatal
         self._process: SandboxProcess | None = None
@@ -108,7 +109,7 @@ class Run:
             return
         if not checks:
             self._step_time = self.time.part(self.setup.limits.statement_seconds)
-        request = m.Resume() if checks else m.Run(step.place, step.line, step.source, step.is_cell)
+        request = m.Resume() if checks else m.Run(step.place, step.line, step.source, step.is_cell, [*step.forbidden])
         try:
             reply, _ = self._exchange(request, None, self._step_time)
         except Stopped as stop:
@@ -121,6 +122,8 @@ class Run:
     def _record(self, step: Step, reply: m.Reply) -> None:
         for denial in reply.denials[:MAX_REPORTED]:
             self.setbacks[Setback(step.place, denial.line, denial=denial)] = None
+        if isinstance(reply, m.Done) and reply.called:
+            self.forbidden_calls[step.question] = reply.called[:100]
         errors = [reply.error] if isinstance(reply, m.Raised) else getattr(reply, "errors", [])
         for error in errors[:MAX_REPORTED]:
             kind, text, where = self.explain(error)

@@ -53,6 +53,6 @@ def _pins(packages: list[str]) -> dict[str, str]:
 
 def _as_installed(name: str) -> str:
     try:
-        return f"{name}=={importlib.metadata.version(name)}"
+        return f"{name}=={importlib.metadata.version(name).partition('+')[0]}"  # no index has a local build
     except importlib.metadata.PackageNotFoundError:
-        return name  # the build stops on this when it grades the solution
+        return name

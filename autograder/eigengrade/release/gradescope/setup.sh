@@ -19,5 +19,5 @@ export UV_PYTHON_INSTALL_DIR="$PREFIX/python" UV_NO_CACHE=1
 # Work that every submission would otherwise repeat: bytecode, and Matplotlib's list of fonts.
 "$PREFIX/venv/bin/python" -m compileall -q "$SOURCE/lib"
 PYTHONPATH="$SOURCE/lib" "$PREFIX/venv/bin/python" -c \
-    "import matplotlib.pyplot, eigengrade.classroom.container, eigengrade.judge.grader, eigengrade.sandbox.warm"
+    "import matplotlib.pyplot, eigengrade.classroom.container, eigengrade.judge.judge, eigengrade.sandbox.warm"
 chmod -R a+rX "$PREFIX"

@@ -1,4 +1,6 @@
-"""Whether something that the grader denied can explain a question's lost marks."""
+"""Whether something other than the answer can explain a question's lost marks: a denial, or a broken set-up."""
+
+import re
 
 from eigengrade.boundary.messages import Denial
 from eigengrade.judge.attempts import Attempt
@@ -8,6 +10,12 @@ from eigengrade.program.statements import Statement
 from eigengrade.supervisor.run import Setback
 
 LOOKS_AT_FOLDERS = ("listdir", "glob", "walk", "exists", "isfile", "iterdir", "scandir")
+# Errors that a missing file, a missing package or another version of one would cause.
+_ENVIRONMENTAL = re.compile(
+    r"^ *([\w.]*(ModuleNotFound|Import|FileNotFound|Permission|OS|URL|UnicodeDecode|Memory)Error\b.*"
+    r"|AttributeError: (module|`|'(?!ellipsis|NoneType)).*|TypeError: .*unexpected keyword argument.*)",
+    re.MULTILINE,
+)
 _WORDS = {
     "package": "the package {} is not installed in the grader",
     "process": 'the grader does not start processes ({}). Staff can set allow = ["processes"] under [limits]',
@@ -21,13 +29,17 @@ def describe(denial: Denial) -> str:
     return _WORDS[denial.kind].format(denial.what[:200])
 
 
-def cause_of(submission: Submission, attempts: list[Attempt]) -> str:
+def denial_behind(submission: Submission, attempts: list[Attempt]) -> str:
     """From the last attempt, which ran the most of the notebook. Empty for an ordinary mistake."""
     last, program = attempts[-1], submission.program
-    if last.denials:
-        return describe(last.denials[0])
+    if during_cases := [denial for denial in last.denials if _is_ours(denial, submission)]:
+        return describe(during_cases[0])
     reached = needed_for(last.test.names, program.statements, every_use=False)
-    denied = [(setback, setback.denial) for setback in last.run.setbacks if setback.denial]
+    denied = [
+        (setback, setback.denial)
+        for setback in last.run.setbacks
+        if setback.denial and _is_ours(setback.denial, submission)
+    ]
     for setback, denial in denied:
         if _statement_at(setback, program.statements) in reached:
             return describe(denial)
@@ -40,6 +52,27 @@ def cause_of(submission: Submission, attempts: list[Attempt]) -> str:
     )
     outside = [denial for _, denial in denied if denial.kind in ("process", "network")]
     return describe(outside[0]) if outside and may_miss_a_file else ""
+
+
+def trouble_behind(submission: Submission, attempts: list[Attempt]) -> str:
+    """The first such error on the way to the failure. It means something only if most of the class meets it too."""
+    last, statements = attempts[-1], submission.program.statements
+    reached = needed_for(last.test.names, statements, every_use=False)
+    on_the_way = [s.text for s in last.run.setbacks if s.text and _statement_at(s, statements) in reached]
+    in_cases = [str(failure) for failure in last.failures.values() if failure]
+    # An error that ends a cell also keeps the rest of it from running.
+    anywhere = [s.text for s in last.run.setbacks] if any("NameError" in text for text in on_the_way + in_cases) else []
+    matches = map(_ENVIRONMENTAL.search, [*on_the_way, *in_cases, *anywhere])
+    return next((match[1][:200] for match in matches if match), "")
+
+
+def _is_ours(denial: Denial, submission: Submission) -> bool:
+    """A module that the student should have handed in is no package."""
+    script = f"{denial.what}.py"
+    is_theirs = script in submission.autograder.manifest.solution_files or any(
+        script in c.source for c in submission.work.cells
+    )
+    return denial.kind != "package" or not is_theirs
 
 
 def _statement_at(setback: Setback, statements: list[Statement]) -> Statement | None:
