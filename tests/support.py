@@ -21,6 +21,7 @@ from eigengrade.release.variants import substitute
 
 REPO = Path(__file__).parents[1]
 BIN = Path(sys.executable).parent
+PLACEHOLDER = "_Type your answer here, replacing this text._"
 VOTES_2019 = os.environ.get("VOTES_2019")
 
 needs_2019 = pytest.mark.skipif(not VOTES_2019, reason="set VOTES_2019 to a folder with the two 2019 vote files")
@@ -170,3 +171,10 @@ def built(folder, text, **files):
 def grade(judge, notebook):
     [(_, result)] = judge.grade_all([(0, {"hw.ipynb": bytes(notebook)})], 1)
     return result
+
+
+def answered(small, text="Less noise."):
+    """The small assignment's handout with right code, and this as its written answer."""
+    solved = Notebook.solved(small)
+    answers = {name: solved.source(f"def {name}") for name in ("moving_average", "largest_rise")}
+    return Notebook.blank(small).answer(**answers).replace(PLACEHOLDER, text)

@@ -88,7 +88,11 @@ def test_tables_need_their_labels():
     checks.same_table(table.astype(bool), table)
     with pytest.raises(Failure, match="missing value"):
         checks.same_table(table.astype(float).replace(0, np.nan), table)
-    for wrong, message in [(table.to_numpy(), "DataFrame"), (table[[10, 9]], "column labels"), (1 - table, "entry")]:
+    for wrong, message in [
+        (table.to_numpy(), "DataFrame"),
+        (table[[10, 9]], "column labels"),
+        (1 - table, "row 'a', column 9"),
+    ]:
         with pytest.raises(Failure, match=message):
             checks.same_table(wrong, table)
 

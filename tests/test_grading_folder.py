@@ -15,16 +15,23 @@ import psutil
 import pytest
 from eigengrade.classroom.batch import Job, grade_class
 from eigengrade.files import read_tree
-from support import BIN, Notebook, grades, master, read_csv, results, run, visible, write, zipped
+from support import (
+    BIN,
+    PLACEHOLDER,
+    Notebook,
+    answered,
+    built,
+    grades,
+    master,
+    read_csv,
+    results,
+    run,
+    visible,
+    write,
+    zipped,
+)
 
-PLACEHOLDER = "_Type your answer here, replacing this text._"
 CANVAS = "Student,ID,SIS Login ID,Section,small (1)\n    Points Possible,,,,14\nA,1,007,,\nB,2,=b,,\n"
-
-
-def answered(small, text="Less noise."):
-    solved = Notebook.solved(small)
-    answers = {name: solved.source(f"def {name}") for name in ("moving_average", "largest_rise")}
-    return Notebook.blank(small).answer(**answers).replace(PLACEHOLDER, text)
 
 
 def changed_zip(archive, path, name, old, new):
@@ -42,7 +49,7 @@ def test_marks_flow_into_everything_and_survive(small, small_zip, tmp_path):
     out, command = tmp_path / "out", ["grade", small_zip, "in", "--out", "out", "--gradebook", "book.csv"]
     assert "Missing marks (2)" in run(*command, cwd=tmp_path)
     assert (grades(out)["007"]["missing marks"], grades(out)["'=b"]["total"]) == ("choosing_width", "5")
-    assert (out / "gradebook.csv").read_text() == CANVAS
+    assert (out / "gradebook.csv").read_text() == CANVAS.partition("A,1")[0]  # with no row until one is final
     assert "not final" in (out / "students/007/feedback.html").read_text()
     [row] = [test for test in results(out, "007")["tests"] if "Written" in test["name"]]
     assert row["output"] == "Less noise." and "score" not in row
@@ -63,7 +70,7 @@ def test_marks_flow_into_everything_and_survive(small, small_zip, tmp_path):
     write(tmp_path, {"in/late.ipynb": answered(small)})
     run(*command, cwd=tmp_path)
     assert (grades(out)["007"]["total"], grades(out)["007"]["missing marks"]) == ("6.5", "")
-    assert "A,1,007,,13.00\nB,2,=b,,\n" in (out / "gradebook.csv").read_text()
+    assert (out / "gradebook.csv").read_text().endswith(",14\nA,1,007,,13.00\n")
     assert "Good; but é?" in (out / "students/007/feedback.html").read_text()
     assert len(read_csv(out / "marks.csv", delimiter=";")) == 3
 
@@ -107,7 +114,7 @@ def test_an_assignment_of_written_answers_with_a_figure(tmp_path):
     run("grade", "dist/essay-autograder.zip", "in", "--out", "out", cwd=tmp_path)
     assert grades(tmp_path / "out")["a"]["missing marks"] == "plot"
     page = (tmp_path / "out/staff/a.html").read_text()
-    assert "draw()" in page and "base64,iVBORw==&#34;&gt;&lt;b&gt;" in page
+    assert "draw()" in page and 'base64,iVBORw==b">' in page
 
 
 def test_a_regrade_lists_changes_with_decreases_first(small, small_zip, tmp_path):
@@ -205,3 +212,30 @@ def test_a_full_disk_loses_nothing(small_zip, slow_class, tmp_path, monkeypatch,
         grade_class(Job(small_zip, tmp_path / "in", tmp_path / "out", 4))
     run("grade", small_zip, "in", "--out", "out", "--jobs", 4, cwd=tmp_path)
     assert read_tree(tmp_path / "out") == slow_class
+
+
+def test_an_older_download_never_replaces_newer_work(small, small_zip, tmp_path):
+    write(tmp_path, {"old/ann_41_9001_s.ipynb": Notebook.blank(small), "new/ann_41_9002_s.ipynb": answered(small)})
+    run("grade", small_zip, "new", "--out", "out", cwd=tmp_path)
+    assert "the later work stays" in run("grade", small_zip, "old", "--out", "out", cwd=tmp_path)
+    assert grades(tmp_path / "out")["41"]["total"] == "5"
+
+
+def test_a_renamed_submission_is_listed_and_damaged_state_loses_no_mark(small, small_zip, tmp_path):
+    write(tmp_path, {"in/a.ipynb": answered(small)})
+    run("grade", small_zip, "in", "--out", "out", cwd=tmp_path)
+    write(tmp_path / "out", {"marks.csv": "question,id,mark,comment\nchoosing_width,a,2,\n"})
+    write(tmp_path / "out/.eigengrade", {"history.json": "", "folder.json": ""})
+    (tmp_path / "in/a.ipynb").rename(tmp_path / "in/b.ipynb")
+    output = run("grade", small_zip, "in", "--out", "out", cwd=tmp_path)
+    assert "a: the same files as b" in output and output.count("was damaged") == 2
+    assert grades(tmp_path / "out")["a"]["total"] == "7"
+
+
+def test_two_questions_with_one_prompt_keep_their_own_answers(tmp_path):
+    written = "--- BEGIN QUESTION\nname: {}\nmanual: true\n--- md\nWhy?\n--- BEGIN SOLUTION\n--- md\nSo.\n"
+    text = "".join(f"{written.format(name)}--- END SOLUTION\n--- END QUESTION\n" for name in "ab")
+    release, archive = built(tmp_path, master(text))
+    write(tmp_path, {"s.ipynb": Notebook.blank(release).replace(PLACEHOLDER, "One").replace(PLACEHOLDER, "Two")})
+    run("grade", archive, "s.ipynb", "--out", "out", cwd=tmp_path)
+    assert [test["output"] for test in results(tmp_path / "out", "s")["tests"][-2:]] == ["One", "Two"]

@@ -47,7 +47,11 @@ def kernel_scores(release, notebook, files, folder):
     tests = {f"tests/{name}": text for name, text in release.source.views.tests.items()}
     write(folder, {"checks.py": "", **release.handout_files(), **tests, **files})
     oracle = Notebook(notebook.node)
-    oracle.cells[oracle.index("grader = ")]["source"] = ORACLE
+    for cell in oracle.cells:
+        cell["source"] = cell["source"].replace("from checks import grader\n", "")
+    next(cell for cell in oracle.cells if "import grader" in cell["source"] or "grader = " in cell["source"]).update(
+        source=ORACLE
+    )
     oracle.cells.pop(oracle.index("grader.export("))
     run_in_kernel(nbformat.from_dict(oracle.node), folder)
     return json.loads((folder / "scores.json").read_text())

@@ -21,7 +21,7 @@ def test_only_the_adapter_imports_otters_insides():
     package = REPO / "autograder/eigengrade"
     sources = {path.relative_to(package).as_posix(): path.read_text() for path in package.rglob("*.py")}
     users = {name for name, text in sources.items() if re.search(r"^\s*(from|import) otter\b", text, re.MULTILINE)}
-    assert users == {"otter_adapter/assign.py", "checks/notebook.py"}  # which students get without the adapter
+    assert users == {"otter_adapter/assign.py", "checks/feedback.py"}  # which students get without the adapter
 
 
 def test_the_stand_in_has_all_that_a_notebook_can_call():

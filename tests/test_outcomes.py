@@ -103,7 +103,7 @@ def test_a_held_score_stays_out_of_the_gradebook_until_staff_settle_it(word, tmp
     command = "grade", archive, "in", "--out", "out", "--gradebook", "book.csv"
     assert "Held (1)" in run(*command, cwd=tmp_path)
     out = tmp_path / "out"
-    assert (grades(out)["ann"]["status"], read_csv(out / "gradebook.csv")[1]["hw (1)"]) == ("held", "")
+    assert (grades(out)["ann"]["status"], read_csv(out / "gradebook.csv")[1:]) == ("held", [])
     assert "does not start processes" in visible(results(out, "ann"))
     assert [row["question"] for row in read_csv(out / "marks.csv")] == ["word"]
 

@@ -1,25 +1,23 @@
 """The reports in a real browser, with hostile text wherever a student can put it."""
 
-import shutil
-
 import pytest
-from eigengrade.report.marks import Marks
-from eigengrade.report.publish import publish
+from browser import browser, needs_browser
+from eigengrade.classroom.folder import LatestRun, open_for_grading
+from eigengrade.classroom.publishing import publish
 from eigengrade.results import GRADED, Case, Outline, Question, Record, Result, Student
-from playwright.sync_api import expect, sync_playwright
-from support import Notebook, run, write
+from playwright.sync_api import expect
+from support import PLACEHOLDER, Notebook, run, write
 
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 EVIL = "<img src=x onerror=alert(1)>\"'><script>alert(2)</script>"
 EVIL_ID = "<b onclick=alert(3)>#?%41&" + "w" * 60
 
-pytestmark = [pytest.mark.skipif(not CHROMIUM, reason="needs Chromium"), pytest.mark.xdist_group("browser")]
+pytestmark = [needs_browser, pytest.mark.xdist_group("browser")]
 
 
 @pytest.fixture(scope="module")
 def report(small, small_zip, tmp_path_factory):
     solved = Notebook.solved(small)
-    hostile = Notebook.blank(small).replace("_Type your answer here, replacing this text._", EVIL)
+    hostile = Notebook.blank(small).replace(PLACEHOLDER, f"{EVIL} `{EVIL}`")
     sums = "def moving_average(v, w):\n    return [sum(v[i : i + w]) for i in range(len(v) - w + 1)]"
     uploads = {
         f"{EVIL_ID}.ipynb": hostile.answer(moving_average=f"def moving_average(v, w):\n    raise ValueError({EVIL!r})"),
@@ -34,15 +32,8 @@ def report(small, small_zip, tmp_path_factory):
 
 @pytest.fixture
 def page():
-    with sync_playwright() as playwright:
-        quiet = ["--disable-background-networking", "--disable-component-update"]
-        page = playwright.chromium.launch(executable_path=CHROMIUM, args=quiet).new_page(offline=True)
-        trouble = []
-        page.on("dialog", lambda dialog: (trouble.append(dialog.message), dialog.dismiss()))
-        page.on("pageerror", lambda error: trouble.append(error))
-        page.on("request", lambda request: request.is_navigation_request() or trouble.append(request.url))
-        yield page
-        assert not trouble
+    with browser() as new_page:
+        yield new_page(offline=True)
 
 
 @pytest.mark.parametrize("width", [360, 1280])
@@ -52,7 +43,7 @@ def test_text_stays_text_and_fits(report, page, width):
     assert len(pages) == 10
     for path in pages:
         page.goto(path.as_uri())
-        assert page.locator("img, [onclick], main script:not(:last-child)").count() == 0
+        assert page.locator("img[src], [onerror], [onclick], main script:not(:last-child)").count() == 0
         assert page.evaluate("document.documentElement.scrollWidth") <= width, path
     page.goto((report / "written.html").as_uri())
     expect(page.get_by_text(EVIL)).to_be_visible()
@@ -82,17 +73,18 @@ def test_feedback_is_safe_to_send(report):
 def test_sorting_and_searching_3000_students(page, tmp_path):
     def record(number):
         question = Question("q", number % 11, 10, [Case("case", True, 10, False)])
-        return Record(Student(f"s{number}"), Result(GRADED, "", question.score, [question]), "")
+        return Record(Student(f"s{number}", "José" * (number == 7)), Result(GRADED, "", question.score, [question]), "")
 
-    outline = Outline("big", {"q": 10}, 10, "visible")
-    publish(
-        tmp_path, tmp_path / "history", outline, map(record, range(3000)), Marks(tmp_path, outline.markable, []), ""
-    )
+    with open_for_grading(tmp_path, "big") as folder:
+        folder.write("run.json", LatestRun(Outline("big", {"q": 10}, "visible"), ids=[f"s{n}" for n in range(3000)]))
+        for number in range(3000):
+            folder.save(record(number))
+        publish(folder)
     page.goto((tmp_path / "index.html").as_uri())
     rows = page.locator("#students tbody tr")
     expect(rows).to_have_count(200)
     for total in ("0", "10"):
         page.get_by_role("button", name="Total").press("Enter")
         expect(rows.first.locator("b")).to_have_text(total)
-    page.get_by_role("searchbox").fill("s2999")
+    page.get_by_role("searchbox").fill("jose")
     expect(rows).to_have_count(1)

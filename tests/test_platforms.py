@@ -1,9 +1,15 @@
 """Bulk downloads. The people and ids are invented."""
 
+import io
+import zipfile
+
+import nbformat
 import pytest
 from eigengrade.errors import NotGradable
 from eigengrade.intake.archives import MAX_FILES, File, read_files
 from eigengrade.intake.uploads import find_uploads
+from eigengrade.report.feedback_zip import feedback_files
+from eigengrade.results import Student
 from support import write, zipped
 
 GRADESCOPE = """---
@@ -126,3 +132,44 @@ def test_a_zip_is_one_submission_or_a_class(tmp_path):
 def test_too_many_files_are_refused_unread():
     with pytest.raises(NotGradable, match="5,000 files"):
         read_files(File(str(number), 0, pytest.fail) for number in range(MAX_FILES + 1))
+
+
+def test_canvas_quiz_uploads(found):
+    names = ["exampleana4821_question_55_990173_hw.ipynb", "team24822_question_55_990174_hw.ipynb"]
+    assert found(names, {"4821", "4822"}) == {"4821": ["hw.ipynb"], "4822": ["hw.ipynb"]}
+
+
+def test_blackboard_counts_the_last_attempt(found):
+    files = {
+        "HW_1_z_e_attempt_2026-10-01-09-00-00_first.ipynb": b"x",
+        "HW_1_z_e_attempt_2026-10-02-09-00-00_second.ipynb": b"x",
+        "HW_1_z_e_attempt_2026-10-02-09-00-00.txt": "Name: Zoë Example (z_e)\nAssignment: HW_1\n".encode(),
+        "HW_1_bo_attempt_2026-10-01-09-00-00_hw.ipynb": b"x",
+    }
+    assert found(files) == {"z_e": ["second.ipynb"], "bo": ["hw.ipynb"]}
+    assert found.students["z_e"].name == "Zoë Example"
+
+
+def test_brightspace_counts_the_last_attempt(found):
+    assert found(
+        [
+            "index.html",
+            "12-900 - Zoë Example - Mar 29, 2026 1205 PM - second.ipynb",
+            "12-900 - Zoë Example - Mar 29, 2026 905 AM - first.ipynb",
+            "13-900 - Bo Sample - Mar 28, 2026 1159 PM/hw.ipynb",
+        ]
+    ) == {"12": ["second.ipynb"], "13": ["hw.ipynb"]}
+
+
+def test_feedback_is_named_as_each_platform_takes_it_back(found):
+    def returned(id, members=()):
+        return dict(feedback_files(found.students[id], "<main><p>Well done</p></main>", list(members)))
+
+    found(names := ["ana_LATE_4821_990173_hw-1.ipynb", "ana_LATE_4821_990174_utils.py", "bo_4822_990175_hw.zip"])
+    assert "Well done" in str(nbformat.reads(returned("4821")[names[0]].decode(), 4).cells[0].outputs)
+    assert b"Well done" in zipfile.ZipFile(io.BytesIO(returned("4822")[names[2]])).read("feedback.html")
+    found.students["57"] = Student("57", "Team A", "moodle")
+    assert list(returned("57", [Student("7", "Zoë de_Example"), Student("8", "Bo")])) == [
+        "Zoë de Example_7_assignsubmission_file/feedback.html",
+        "Bo_8_assignsubmission_file/feedback.html",
+    ]

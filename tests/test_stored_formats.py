@@ -8,7 +8,8 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from support import grades, run, write
+from browser import reviewing
+from support import grades, read_csv, results, run, scores, write
 
 ZIP = "course/dist/small-autograder.zip"
 
@@ -20,8 +21,10 @@ def stored(request, tmp_path):
 
 
 def reports(folder):
-    paths = [folder / "grades.csv", folder / "marks.csv", *folder.glob("students/*/results.json")]
-    return {path.relative_to(folder): path.read_bytes() for path in paths}
+    marks = [
+        [row[column] for column in ("question", "id", "mark", "comment")] for row in read_csv(folder / "marks.csv")
+    ]
+    return grades(folder), marks, {id: scores(results(folder, id)) for id in grades(folder)}
 
 
 def test_a_stored_zip_gives_the_same_grades_and_marks(stored):
@@ -47,3 +50,12 @@ def test_a_stored_course_builds_a_zip_that_grades_alike(stored):
     run("build", "small", cwd=stored / "course")
     run("grade", ZIP, "submissions", "--out", "grades", cwd=stored)
     assert grades(stored / "grades") == before
+
+
+def test_a_stored_folder_opens_in_review_with_every_mark(stored):
+    before = reports(stored / "grades")
+    (stored / "grades/grades.csv").write_bytes(b"")
+    with reviewing(stored / "grades"):
+        pass
+    assert reports(stored / "grades") == before
+    assert "Say what is lost, too." in (stored / "grades/students/generated-0001/feedback.html").read_text()

@@ -22,7 +22,7 @@ def finds_components(pca_svd: Answer, X: np.ndarray, variances: Any, V: Any) -> 
     for got, variance in zip(np.asarray(got_variances), variances, strict=True):
         assert abs(got - variance) <= 1e-4 * variance, (
             f"Expected the small variance {variance:.5g} to four digits, but got {got:.5g}. "
-            "Hint: Such digits are lost as soon as the data is multiplied by itself."
+            "Hint: The digits of a tiny variance are lost as soon as the data is multiplied by itself."
         )
 
 

@@ -1,5 +1,6 @@
 """What grading finds out. The judge fills these in, grading folders store them, and reports show them."""
 
+import hashlib
 import math
 
 from msgspec import Struct
@@ -22,6 +23,14 @@ class Student(Struct):
     submitted: str = ""  # ISO 8601
     late: bool = False
     flagged: bool = False  # its run on Gradescope was a grader fault
+    downloaded: list[str] = []  # the files' names in the download, by which an LMS takes feedback back
+    attempt: str = ""  # sorts a later upload after an earlier one, where the platform tells
+    upload: str = ""  # a digest of its files
+    replaced: str = ""  # who had this id in an earlier download, if that was someone else
+
+    @property
+    def label(self) -> str:
+        return f"{self.id} {self.name}".strip()
 
 
 class Case(Struct):
@@ -48,6 +57,8 @@ class Question(Struct):
     relies_on: list[str] = []  # earlier answers that it uses, and whose public cases fail
     held: str = ""  # what the grader denied, if that can explain the marks that it lost
     trouble: str = ""  # an error behind those, of a kind that a broken set-up causes
+    behaviour: str = ""  # equal for answers that fail in the same way
+    cells: list[str] = []  # the places of the student's cells that answer it
 
     @property
     def passes_public(self) -> bool:
@@ -59,12 +70,27 @@ class Question(Struct):
         return self.score < self.possible - 1e-9
 
 
+class Part(Struct, omit_defaults=True):
+    """Something that a notebook showed."""
+
+    kind: str  # "markdown", "code", "text", "error", "html", "image", or a "notice" of what is left out
+    content: str  # for an image, a data address
+    images: dict[str, str] = {}  # that Markdown refers to
+
+
 class WrittenAnswer(Struct):
     """A written answer, which staff mark."""
 
     name: str
     text: str  # empty when the student wrote nothing
-    figures: list[str] = []  # PNG, in base64
+    parts: list[Part] = []
+    media: str = ""  # a digest of what it shows besides that text
+    figures: list[str] = []  # PNG, in base64, which is all that format 1 kept
+
+    @property
+    def shown(self) -> list[Part]:
+        pictures = [Part("image", f"data:image/png;base64,{figure}") for figure in self.figures]
+        return self.parts or [Part("markdown", self.text)] * bool(self.text) + pictures
 
 
 class Code(Struct):
@@ -84,6 +110,7 @@ class Result(Struct):
     code: list[Code] = []
     stopped: bool = False  # something crashed, or hit a limit
     detail: str = ""  # for staff only: the traceback of a grader fault
+    notebook: list[tuple[str, list[Part]]] = []  # each cell's place, and what it showed
 
 
 class Record(Struct):
@@ -119,13 +146,13 @@ class Outline(Struct):
     @property
     def possible(self) -> float:
         """Autograded points."""
-        return self.total(sum(self.questions.values()))
+        return self.total(most := sum(self.questions.values()), most)
 
-    def total(self, earned: float) -> float:
+    def total(self, earned: float, out_of: float) -> float:
         """The autograded questions' sum by Otter's rules, which may rescale it."""
         if self.points_possible is None and self.threshold is None:
             return round(earned, 5)
-        return grading.total(earned, sum(self.questions.values()), self.points_possible, self.threshold)
+        return grading.total(earned, out_of, self.points_possible, self.threshold) if out_of else 0
 
     def tests_row(self, question: str) -> str:
         """What marks.csv calls an autograded question, which may have a written part of the same name."""
@@ -140,6 +167,10 @@ class Outline(Struct):
     @property
     def columns(self) -> list[str]:
         return list(dict.fromkeys([*self.questions, *(question.name for question in self.written)]))
+
+
+def digest(*texts: str) -> str:
+    return "k" + hashlib.sha256("\0".join(texts).encode(errors="replace")).hexdigest()[:12]  # never read as a number
 
 
 def refusal(problem: NotGradable) -> Result:

@@ -49,17 +49,17 @@ def sizes(call: Call) -> dict[str, int]:
     return found
 
 
-def what_separates(passing: list[Call], failing: list[Call]) -> str:
+def what_separates(passing: list[Call], failing: list[Call], only_kinds: bool) -> str:
     """Something that is true of every failing call and of no passing one, in words."""
     if not passing or not failing:
         return ""
-    traits = _KINDS_OF_INPUT + _ACCIDENTS * (len(passing) > 2)  # which one or two calls would share by chance
+    traits = _KINDS_OF_INPUT + _ACCIDENTS * (len(passing) > 2 and not only_kinds)  # few calls share these by chance
     shared = set.intersection(*(set(_traits(call, traits)) for call in failing))
     shared -= {trait for call in passing for trait in _traits(call, traits)}
     if found := [trait for trait in _traits(failing[0], traits) if trait in shared]:
         also = [trait for trait in found[1:] if "NumPy integer" in trait]  # which cases tend to try along with a 1
         return f"In these cases it fails only where {' and '.join([found[0], *also])}."
-    for words, size in sizes(passing[0]).items():
+    for words, size in () if only_kinds else sizes(passing[0]).items():
         is_constant = len(passing) > 1 and all(sizes(call).get(words) == size for call in passing)
         if is_constant and len(failing) > 1 and all(sizes(call).get(words, size) != size for call in failing):
             return f"In these cases it works only where {words} is {size}."

@@ -66,8 +66,10 @@ def _general_hint(outcomes: list[Outcome]) -> str:
     failed = [outcome for outcome in outcomes if outcome.failure]
     passing = [call for outcome in outcomes if not outcome.failure and outcome.compares for call in outcome.calls]
     is_about_inputs = all(outcome.calls and not getattr(outcome.failure, "is_about_behaviour", 0) for outcome in failed)
-    pattern = what_separates(passing, [outcome.calls[-1] for outcome in failed]) if is_about_inputs else ""
     sentence = _best_observation(failed) or ignored_argument([call for outcome in failed for call in outcome.calls])
+    # Numbers that are wrong in a known way are right on some small inputs only by chance.
+    by_chance = bool(sentence) and all("values" in outcome.failure.symptom for outcome in failed if outcome.failure)
+    pattern = what_separates(passing, [o.calls[-1] for o in failed], by_chance) if is_about_inputs else ""
     return f"{sentence} {pattern}".strip() or _direction(failed)
 
 

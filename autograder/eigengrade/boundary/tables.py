@@ -30,6 +30,8 @@ def take_apart(value: Any) -> tuple[Any, ...] | None:
         return ("index", value.name, _column(value))
     if isinstance(value, pd.Timestamp):
         return ("timestamp", value.isoformat())
+    if isinstance(value, pd.Timedelta):
+        return ("duration", value.to_timedelta64())
     if isinstance(value, pd.Interval):
         return ("interval", value.left, value.right, value.closed)
     return None
@@ -51,6 +53,8 @@ def build(kind: str, *parts: Any) -> Any:
             return series
         case "multi", [list(levels)] if all(isinstance(level, pd.Index) for level in levels) and len(levels) <= 32:
             return pd.MultiIndex.from_arrays(levels)
+        case "duration", [np.timedelta64() as length]:
+            return pd.Timedelta(length)
         case "range", [name, range() as numbers]:
             return pd.RangeIndex.from_range(numbers, name=name)
         case "index", [name, column]:

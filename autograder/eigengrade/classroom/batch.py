@@ -3,22 +3,22 @@
 import hashlib
 import sys
 from collections.abc import Callable, Iterator
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
 import eigengrade
-from eigengrade.classroom.folder import GradingFolder, open_folder
+from eigengrade import files
+from eigengrade.classroom.folder import GradingFolder, LatestRun, open_for_grading
+from eigengrade.classroom.publishing import Published, exchange_marks, publish
+from eigengrade.decisions.marks_sheet import MarksSheet
 from eigengrade.errors import NotGradable, UserError
 from eigengrade.files import read_tree
 from eigengrade.intake.archives import Upload, read_files
 from eigengrade.intake.uploads import find_uploads
 from eigengrade.judge.judge import Judge, open_judge
-from eigengrade.report.changes import Change
-from eigengrade.report.gradebook import Filled, Gradebook
-from eigengrade.report.marks import Marks
-from eigengrade.report.publish import publish
+from eigengrade.report.gradebook import Gradebook
 from eigengrade.report.standing import Standing
-from eigengrade.report.troubles import shared_troubles
 from eigengrade.results import GRADER_FAULT, Outline, Record, Student, refusal
 from eigengrade.supervisor.libraries import library_folders
 from eigengrade.supervisor.limits import Limits
@@ -39,10 +39,8 @@ class Job:
 @dataclass
 class Outcome:
     outline: Outline
-    standings: list[Standing]
+    published: Published
     graded_now: int
-    changes: list[Change]
-    filled: Filled | None
     warnings: list[str]
 
 
@@ -52,23 +50,30 @@ def grade_class(job: Job, progress: Callable[[int, int], None] = lambda done, to
         raise UserError("--out is the folder of submissions itself. Choose a new folder for --out.")
     secrets = [job.submissions, job.out]
     with open_judge(job.autograder, secrets=secrets, confined=job.confined, limits=job.limits) as judge:
-        outline = judge.autograder.outline
+        outline, version = judge.autograder.outline, _version(job)
         gradebook = job.gradebook and Gradebook(job.gradebook, job.column, outline.name)
         ours = {path.resolve() for path in (job.out, job.autograder, job.gradebook) if path}
         with find_uploads(job.submissions, gradebook.roster if gradebook else (), ours) as uploads:
             if not uploads:
                 raise UserError(f"There are no submissions in {job.submissions}.")
-            with open_folder(job.out, outline.name) as folder:
-                ids = folder.ids() | {upload.student.id for upload in uploads}
-                Marks(job.out, outline.markable, ids)  # a bad mark should stop us before the grading, not after
-                version = _version(job)
+            with open_for_grading(job.out, outline.name) as folder:
+                _start_run(job, folder, LatestRun(outline, version[:16], [upload.student.id for upload in uploads]))
                 count = _grade(judge, uploads, folder, version, job.jobs, lambda done: progress(done, len(uploads)))
-                marks, history = Marks(job.out, outline.markable, ids), folder.state / "history.json"
-                troubles = shared_troubles(folder.records())
-                standings, changes = publish(job.out, history, outline, folder.records(), marks, version[:16], troubles)
-                filled = gradebook.fill(standings, job.out / "gradebook.csv") if gradebook else None
-        warnings = [*map(str, troubles)] + judge.autograder.warnings + _unpassed(standings, outline) + marks.unused
-        return Outcome(outline, standings, count, changes, filled, warnings)
+                published = publish(folder)
+        warnings = published.warnings + judge.autograder.warnings + _unpassed(published.standings, outline)
+        return Outcome(outline, published, count, warnings)
+
+
+def _start_run(job: Job, folder: GradingFolder, run: LatestRun) -> None:
+    """Marks are taken in first: they were given on the work as it was, and a bad one should stop us before grading."""
+    with folder.lock("publishing"), closing(folder.decisions()) as decisions:
+        MarksSheet(folder.path, run.outline, {*folder.versions(), *run.ids}, decisions).changes({})
+        run.column = job.column if job.gradebook else folder.latest_run().column
+        folder.write("run.json", run)
+        if job.gradebook and job.gradebook.resolve() != folder.path / "gradebook.csv":
+            files.write(folder.gradebook, job.gradebook.read_bytes())
+        if folder.versions():
+            exchange_marks(folder, decisions, [])
 
 
 def _grade(
@@ -85,16 +90,27 @@ def _grade(
     def changed() -> Iterator[tuple[tuple[Student, str], dict[str, bytes]]]:
         nonlocal skipped
         for upload in uploads:
+            student, earlier = upload.student, folder.load(upload.student.id)
+            if earlier and _is_older(student, earlier.student):
+                folder.warnings.append(
+                    f"{student.label} has handed in again since this download, and the later work stays."
+                )
+                skipped += 1
+                continue
+            if earlier:
+                is_another = (earlier.student.name, earlier.student.platform) != (student.name, student.platform)
+                student.replaced = f"{earlier.student.name} {earlier.student.platform}".strip() if is_another else ""
             try:
                 contents = read_files(upload.files)
             except NotGradable as problem:
-                folder.save(Record(upload.student, refusal(problem), version))
+                folder.save(Record(student, refusal(problem), version))
             else:
-                fingerprint, earlier = version + _digest(contents), folder.load(upload.student.id)
+                student.upload = _digest({str(n): data for n, data in enumerate(sorted(contents.values()))})[:16]
+                fingerprint = version + student.upload + _digest(dict.fromkeys(contents, b""))
                 if not earlier or earlier.fingerprint != fingerprint or earlier.result.status == GRADER_FAULT:
-                    yield (upload.student, fingerprint), contents
+                    yield (student, fingerprint), contents
                     continue
-                folder.save(Record(upload.student, earlier.result, fingerprint))
+                folder.save(Record(student, earlier.result, fingerprint))
             skipped += 1
 
     for (student, fingerprint), result in judge.grade_all(changed(), jobs):
@@ -103,6 +119,10 @@ def _grade(
         progress(graded + skipped)
     progress(len(uploads))
     return graded
+
+
+def _is_older(student: Student, stored: Student) -> bool:
+    return student.platform == stored.platform and "" < student.attempt < stored.attempt
 
 
 def _unpassed(standings: list[Standing], outline: Outline) -> list[str]:

@@ -92,6 +92,17 @@ def grade(**options: Any) -> None:
 
 
 @main.command()
+@click.argument("folder", metavar="DIR", type=click.Path(path_type=Path, exists=True, file_okay=False))
+@click.option("--port", type=click.IntRange(0, 65535), help="The port on this machine.  [default: 8765, or a free one]")
+@click.option("--address", default="127.0.0.1", hidden=True)  # in a container, whose published port is on loopback
+def review(folder: Path, port: int | None, address: str) -> None:
+    """Mark, adjust and return a class in the browser."""
+    from eigengrade.review.server import serve
+
+    serve(folder, port, address, lambda text: click.echo(text))
+
+
+@main.command()
 @click.option("--out", type=NEW_PATH, default="eigengrade-demo", show_default=True, help="Where to write.")
 @unconfined
 def demo(out: Path, unconfined: bool) -> None:

@@ -1,6 +1,7 @@
 """What `grade` prints."""
 
 import re
+import shlex
 import statistics
 import sys
 import time
@@ -15,7 +16,7 @@ import click
 from eigengrade.classroom.batch import Job, Outcome, grade_class
 from eigengrade.judge.pool import all_cores
 from eigengrade.release.settings import read_settings
-from eigengrade.report.pages import needs_attention
+from eigengrade.report.pages import comparable_totals
 from eigengrade.results import GRADER_FAULT
 
 LISTED = 15
@@ -30,10 +31,9 @@ def grade(jobs: int | None = None, limits: Path | None = None, **options: Any) -
         click.secho(f"Warning: {_printable(warning)}", fg="yellow", err=True)
     _summarise(outcome, time.monotonic() - started)
     _report_gradebook(outcome, job.out)
-    if outcome.outline.written:
-        click.echo(f"\nWritten answers: read {job.out / 'written.html'}, and mark in {job.out / 'marks.csv'}")
     click.echo(f"\nGrades: {job.out / 'grades.csv'}\nReport: {job.out / 'index.html'}")
-    if any(standing.status == GRADER_FAULT for standing in outcome.standings):
+    click.echo(f"To mark and adjust in the browser: eigengrade review {shlex.quote(str(job.out))}")
+    if any(standing.status == GRADER_FAULT for standing in outcome.published.standings):
         raise SystemExit(1)
 
 
@@ -60,8 +60,8 @@ def _progress() -> Iterator[Callable[[int, int], None]]:
 
 
 def _summarise(outcome: Outcome, seconds: float) -> None:
-    standings = outcome.standings
-    totals = [standing.total for standing in standings if standing.total is not None]
+    standings = outcome.published.standings
+    totals, possible = comparable_totals(standings)
     kept = f" ({outcome.graded_now} run now)" if outcome.graded_now < len(totals) else ""
     click.secho(
         f"{outcome.outline.name}: {len(totals)} of {len(standings)} graded{kept} in {seconds:.1f} s.", bold=True
@@ -69,23 +69,24 @@ def _summarise(outcome: Outcome, seconds: float) -> None:
     if totals:
         click.echo(
             f"Median {statistics.median(totals):g}, mean {statistics.mean(totals):.1f}, "
-            f"out of {standings[0].possible:g}."
+            f"out of {possible:g}{' marked so far' * (possible < standings[0].possible)}."
         )
     mistakes = Counter(mistake[:2] for standing in standings for mistake in standing.mistakes)
     _list(
         "Most common mistakes", [f"{n} × {question}: {name}" for (question, name), n in mistakes.most_common(3)], False
     )
-    for group in needs_attention(standings):
-        _list(group.title, [f"{standing.student.id}: {reason}" for standing, reason in group.students])
-    changes = [f"{c.id}, {c.question}: {_score(c.before)} -> {_score(c.after)}" for c in outcome.changes]
+    for group in outcome.published.attention:
+        _list(group.title, [f"{student.id}: {reason}" for student, reason in group.students if group.have_pages])
+    changes = [f"{c.id}, {c.question}: {_score(c.before)} -> {_score(c.after)}" for c in outcome.published.changes]
     _list("Changed scores, decreases first, also in changes.csv", changes, most=len(changes))
 
 
 def _report_gradebook(outcome: Outcome, out: Path) -> None:
-    if filled := outcome.filled:
+    if filled := outcome.published.filled:
         click.echo(f"\nFilled in {filled.count} rows of '{filled.column}' in {out / 'gradebook.csv'}")
         _list("Submissions with no row in the gradebook", filled.unmatched, most=len(filled.unmatched))
-        _list("Rows with no submission, left as they were", filled.absent, most=len(filled.absent))
+        _list("Rows with no submission, left as they were", [s.label for s in filled.absent], most=len(filled.absent))
+        _list("Grades in the export that the import will change", filled.replaced, most=len(filled.replaced))
         _list("Other rows left as they were", filled.kept)
 
 

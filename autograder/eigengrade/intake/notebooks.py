@@ -11,7 +11,6 @@ from eigengrade.program.cells import Cell
 MAX_NOTEBOOK = 60 * 2**20
 MAX_JSON_ITEMS = 8_000_000
 MAX_CELLS = 5_000
-MAX_FIGURE = 2**20
 MAX_CODE = 1_000_000  # characters
 
 _STRING = re.compile(rb'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
@@ -29,12 +28,12 @@ def read_notebook(name: str, data: bytes) -> tuple[list[Cell], str | None]:
         raise NotGradable(
             "unreadable", f"{name} is not a whole notebook: it is cut off or damaged ({error})."
         ) from None
-    if not isinstance(found := _at(notebook, "cells"), list):
+    if not isinstance(found := at(notebook, "cells"), list):
         raise NotGradable("unreadable", f"{name} is JSON, but it holds no notebook cells.")
     if len(found) > MAX_CELLS:
         raise NotGradable("too large", f"{name} has more than {MAX_CELLS:,} cells.")
     cells = [_cell(number, cell) for number, cell in enumerate(found, 1) if not _ignored(cell)]
-    return _bounded(name, cells), _at(notebook, "metadata", "otter", "assignment_name")
+    return _bounded(name, cells), at(notebook, "metadata", "otter", "assignment_name")
 
 
 def read_script(name: str, data: bytes) -> list[Cell]:
@@ -54,19 +53,13 @@ def _has_too_many_items(data: bytes) -> bool:
 
 
 def _cell(number: int, cell: Any) -> Cell:
-    source = "".join(_texts(_at(cell, "source"))).encode(errors="replace").decode()
-    checks = _texts(_at(cell, "metadata", "otter", "tests"))
-    return Cell(f"cell {number}", source, _at(cell, "cell_type") == "code", checks, _figures(cell))
-
-
-def _figures(cell: Any) -> list[str]:
-    outputs = found if isinstance(found := _at(cell, "outputs"), list) else []
-    images = ("".join("".join(_texts(_at(output, "data", "image/png"))).split()) for output in outputs)
-    return [image for image in images if 0 < len(image) < MAX_FIGURE and image.isascii()]
+    source = "".join(texts(at(cell, "source"))).encode(errors="replace").decode()
+    checks = texts(at(cell, "metadata", "otter", "tests"))
+    return Cell(f"cell {number}", source, at(cell, "cell_type") == "code", checks, cell)
 
 
 def _ignored(cell: Any) -> bool:
-    return "otter_ignore" in _texts(_at(cell, "metadata", "tags")) or bool(_at(cell, "metadata", "otter", "ignore"))
+    return "otter_ignore" in texts(at(cell, "metadata", "tags")) or bool(at(cell, "metadata", "otter", "ignore"))
 
 
 def _bounded(name: str, cells: list[Cell]) -> list[Cell]:
@@ -75,11 +68,11 @@ def _bounded(name: str, cells: list[Cell]) -> list[Cell]:
     return cells
 
 
-def _at(value: Any, *keys: str) -> Any:
+def at(value: Any, *keys: str) -> Any:
     for key in keys:
         value = value.get(key) if isinstance(value, dict) else None
     return value
 
 
-def _texts(value: Any) -> list[str]:
+def texts(value: Any) -> list[str]:
     return [text for text in (value if isinstance(value, list) else [value]) if isinstance(text, str)]

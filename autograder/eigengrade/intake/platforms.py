@@ -1,4 +1,4 @@
-"""The bulk downloads of Canvas, Moodle and Gradescope, recognised by their file names."""
+"""The bulk downloads of Canvas, Moodle, Gradescope, Blackboard and Brightspace, recognised by their file names."""
 
 import math
 import re
@@ -13,6 +13,7 @@ import yaml
 
 from eigengrade.errors import UserError
 from eigengrade.intake.archives import File, Upload
+from eigengrade.intake.attempts import blackboard, brightspace
 from eigengrade.results import Student
 
 GRADESCOPE_METADATA = "submission_metadata.yml"
@@ -21,13 +22,14 @@ CANVAS_ANONYMOUS = re.compile(r"(?P<late>LATE_)?anon_(?P<id>\w+?)_(?P<number>\d+
 CANVAS_AFTER_NAME = re.compile(
     r"_(?P<late>LATE_)?(?P<id>[1-9]\d*)_((?P<number>[1-9]\d*)_(?P<file>.+)|(?P<entry>(text|link)\.html))", re.IGNORECASE
 )
+CANVAS_QUIZ = re.compile(r"(?P<name>[^\s.()]*?)(?P<id>\d+)_question_\d+_(?P<number>\d+)_(?P<file>.+)")
 CANVAS_SUFFIX = re.compile(r"-(\d{1,2}|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12})(?=(\.tar)?\.\w+$)")
 OTTER_TIMESTAMP = re.compile(r"_\d{4}_\d\d_\d\dT\d\d_")
 
 
 def recognise(files: list[File], roster: Collection[str]) -> list[Upload]:
     """Empty when the files are not a platform's download."""
-    return _gradescope(files) or _moodle(files) or _canvas(files, roster)
+    return _gradescope(files) or _moodle(files) or blackboard(files) or brightspace(files) or _canvas(files, roster)
 
 
 def plain(files: list[File]) -> list[Upload]:
@@ -61,6 +63,9 @@ def _gradescope(files: list[File]) -> list[Upload]:
             ]
             student = Student(next(iter(aliases), folder), person.get(":name", ""), "gradescope", aliases)
             student.submitted, student.flagged = _iso_time(record.get(":created_at", "")), _was_flagged(record)
+            # The latest of all, since a student may go back to an earlier submission.
+            attempts = [record, *(entry for entry in record.get(":history") or [] if isinstance(entry, dict))]
+            student.attempt = max(_iso_time(entry.get(":created_at", "")) for entry in attempts)
             uploads.append(Upload(student, folders.get(folder, [])))
     return uploads
 
@@ -122,6 +127,8 @@ def _canvas(files: list[File], roster: Collection[str]) -> list[Upload]:
             continue
         upload = uploads.setdefault(reading.id, Upload(Student(reading.id, reading.name, "canvas"), []))
         upload.student.late |= reading.late
+        upload.student.attempt = max(upload.student.attempt, f"{reading.attachment:020}" if reading.attachment else "")
+        upload.student.downloaded += [top] * (top not in upload.student.downloaded and not slash)
         upload.files.append(replace(file, name=reading.file + slash + rest))
     return [*map(_without_suffixes, uploads.values()), *plain(others)] if uploads else []
 
@@ -131,6 +138,13 @@ def _canvas_readings(text: str) -> list[_CanvasName]:
     if match := CANVAS_ANONYMOUS.fullmatch(text):
         return [_CanvasName("", match["id"], bool(match["late"]), int(match["number"]), match["file"])]
     readings = []
+    if quiz := CANVAS_QUIZ.fullmatch(unicodedata.normalize("NFC", text)):  # whose name may itself end in digits
+        digits = quiz["id"]
+        cuts = (cut for cut in range(len(digits)) if digits[cut] != "0")
+        return [
+            _CanvasName(quiz["name"] + digits[:cut], digits[cut:], False, int(quiz["number"]), quiz["file"])
+            for cut in cuts
+        ]
     for at in (index for index, character in enumerate(text) if character == "_"):
         name = unicodedata.normalize("NFC", text[:at])
         match = None if OTTER_TIMESTAMP.match(text, at) else CANVAS_AFTER_NAME.fullmatch(text, at)

@@ -70,6 +70,8 @@ def _note_symptoms(finding: Finding, found: Attempt) -> None:
 
 def _read_answer(submission: Submission, test: Test, finding: Finding) -> None:
     program, own = submission.program, test.spec.own[:1] or test.names * (len(test.names) == 1)
+    binders = (s for name in test.spec.own or test.names for s in program.binders(name) if s.kind != "import")
+    finding.cells = list(dict.fromkeys(statement.place for statement in binders))[-5:]
     is_wrong = bool(finding.failed or not finding.failures)
     finding.unanswered = "".join(map(program.why_unanswered, own)) if is_wrong else ""
     finding.is_blank = bool(finding.unanswered) and all(map(program.is_blank, own))

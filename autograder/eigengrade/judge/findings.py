@@ -16,6 +16,7 @@ class Finding:
     passes_public: bool = True
     unanswered: str = ""  # a cause in the notebook's text, which says more than how each case failed
     is_blank: bool = False
+    cells: list[str] = field(default_factory=list)  # the places of the student's cells that answer it
     relies_on: list[str] = field(default_factory=list)  # earlier answers that it uses, and whose public cases fail
     borrowed: dict[int, list[str]] = field(default_factory=dict)  # cases that pass with the solution's earlier answers
     stopped: bool = False  # a crash or a limit may have cost marks

@@ -4,11 +4,12 @@ from typing import Any
 
 from eigengrade.checks.cases import title
 from eigengrade.checks.diagnosis import listed_mistake
+from eigengrade.intake.parts import parts_of
 from eigengrade.intake.work import Work
 from eigengrade.intake.written import find_answers, marked_answers
 from eigengrade.judge.findings import Finding, Findings
 from eigengrade.otter_adapter import grading
-from eigengrade.results import GRADED, HELD, Case, Code, Question, Result
+from eigengrade.results import GRADED, HELD, Case, Code, Question, Result, digest
 from eigengrade.suite.autograder import Autograder
 from eigengrade.suite.test_files import Test
 
@@ -24,11 +25,11 @@ def score(autograder: Autograder, work: Work, findings: Findings) -> Result:
     return Result(
         HELD if any(question.held for question in questions) else GRADED,
         _summary(work, questions, findings),
-        autograder.outline.total(sum(question.score for question in questions)),
+        autograder.outline.total(sum(q.score for q in questions), sum(autograder.outline.questions.values())),
         questions,
-        marked_answers(work.cells)
+        marked_answers(work.cells, work.files)
         if manifest.is_plain
-        else find_answers(work.cells, manifest.written, manifest.handout),
+        else find_answers(work.cells, work.files, manifest.written, manifest.handout),
         findings.notes,
         [
             Code(cell.place, cell.source[:MAX_CELL])
@@ -36,6 +37,7 @@ def score(autograder: Autograder, work: Work, findings: Findings) -> Result:
             if cell.source.strip() and cell.source not in given and (cell.is_code or given)
         ],
         any(finding.stopped for finding in losing),
+        notebook=[(cell.place, parts) for cell in work.cells if (parts := parts_of(cell, work.files))],
     )
 
 
@@ -54,10 +56,30 @@ def score_question(test: Test, finding: Finding) -> Question:
         mistake=mistake["name"],
         hint=mistake["hint"],
         relies_on=finding.relies_on,
+        behaviour=_behaviour(finding, mistake["name"]),
+        cells=finding.cells,
     )
     if question.lost_marks and not finding.is_blank:
         question.held, question.trouble = _text(finding.denied), _text(finding.trouble)
     return question
+
+
+def _behaviour(finding: Finding, mistake: str) -> str:
+    """Which cases fail, and how. Numbers count to a few digits, unless they are random or the mistake is listed."""
+
+    def how(symptom: dict[str, Any]) -> object:
+        values = symptom.get("values", [])
+        is_exact = symptom.get("slack", 0) <= 1e-3 * (scale := max(map(abs, values), default=0)) > 0
+        numbers = [round(value / scale, 3) + 0.0 for value in values] + [f"{scale:.3g}"] if is_exact else []
+        return symptom["kind"], symptom.get("text"), numbers or symptom.get("answer")
+
+    symptoms = [how(failure.symptom) for index in finding.failed if (failure := finding.failures[index])]
+    ways = [] if mistake or finding.is_blank else symptoms
+    return (
+        digest(repr((sorted(finding.failed), finding.is_blank, mistake, ways, finding.denied)))
+        if finding.failed
+        else ""
+    )
 
 
 def _case(case: Any, index: int, finding: Finding) -> Case:

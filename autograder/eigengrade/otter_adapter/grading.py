@@ -114,6 +114,7 @@ def score(test_file: Any, passed: list[bool]) -> float:
     return float(_with_results(test_file, passed).score)
 
 
+@functools.lru_cache(maxsize=4096)
 def total(earned: float, possible: float, points_possible: float | None, threshold: float | None) -> float:
     """The sum of the questions' scores, after `points_possible` and `score_threshold`."""
     question = _ok_file("all", [_test_files().TestCase("all", "", True, possible, None, None)])

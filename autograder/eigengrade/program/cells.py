@@ -1,6 +1,7 @@
 """A notebook, reduced to what grading reads."""
 
 from collections.abc import Iterable
+from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -13,7 +14,7 @@ class Cell(Struct, omit_defaults=True):
     source: str
     is_code: bool = True
     checks: list[str] = []  # questions that Otter's metadata says to check after this cell
-    figures: list[str] = []  # its saved PNG outputs, in base64
+    node: Any = None  # as the notebook has it, with its outputs and attachments
 
 
 def statements(cells: Iterable[Cell]) -> list[Statement]:

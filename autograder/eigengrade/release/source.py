@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -132,6 +131,7 @@ def _cells(notebook: Any) -> list[Cell]:
     for cell in cells:
         index = int(cell.place.removeprefix("cell ")) - 1
         number = cell_number(notebook.cells[index])
+        cell.node = None
         cell.place = f"cell {number}" if number else f"cell {index + 1} (added by Otter)"
     return cells
 

@@ -1,10 +1,9 @@
-"""Which autograded scores a regrade changed."""
+"""Which autograded scores each regrade changed."""
 
-from pathlib import Path
+from datetime import UTC, datetime
 
 import msgspec
 
-from eigengrade import files
 from eigengrade.results import Record
 
 Scores = dict[str, dict[str, float | None]]
@@ -15,6 +14,7 @@ class Change(msgspec.Struct):
     question: str
     before: float | None  # None for "not graded"
     after: float | None
+    when: str = ""
 
     @property
     def difference(self) -> float:
@@ -25,24 +25,16 @@ class History(msgspec.Struct):
     """The scores as last reported. Kept apart from the records, so that an interrupted regrade loses no change."""
 
     scores: Scores = {}
-    latest: list[Change] = []
+    changes: list[Change] = msgspec.field(default_factory=list, name="latest")  # the latest regrade's first
 
 
 def scores_of(record: Record) -> dict[str, float | None]:
     return {**{q.name: round(q.score, 5) for q in record.result.questions}, "total": record.result.total}
 
 
-def load_history(path: Path) -> History:
-    return msgspec.json.decode(path.read_bytes(), type=History) if path.exists() else History()
-
-
-def save_history(path: Path, history: History) -> None:
-    files.write(path, msgspec.json.encode(history))
-
-
 def compare(before: Scores, after: Scores) -> list[Change]:
     """Decreases first, the largest at the top. A total is listed only when no question explains its change."""
-    changes = []
+    changes, now = [], datetime.now(UTC).strftime("%Y-%m-%d %H:%M:%S UTC")
     for student in before.keys() & after.keys():
         old, new = before[student], after[student]
         differing = [name for name in {**old, **new} if old.get(name) != new.get(name)]
@@ -50,5 +42,5 @@ def compare(before: Scores, after: Scores) -> list[Change]:
             differing = [name for name in differing if name == "total"]
         elif len(differing) > 1:
             differing = [name for name in differing if name != "total"]
-        changes += [Change(student, name, old.get(name), new.get(name)) for name in differing]
+        changes += [Change(student, name, old.get(name), new.get(name), now) for name in differing]
     return sorted(changes, key=lambda change: (change.difference, change.id, change.question))

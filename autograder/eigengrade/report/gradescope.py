@@ -1,11 +1,13 @@
 """Gradescope's results.json."""
 
 from collections.abc import Callable
+from html import escape
 from typing import Any
 
-from eigengrade.results import GRADER_FAULT, Case, Outline, Question, Result
+from eigengrade.results import GRADER_FAULT, Case, Outline, Question, Result, WrittenAnswer
 
 MAX_OUTPUT = 50_000  # Gradescope cuts the middle out of longer fields
+MAX_WITH_PICTURES = 95_000
 
 
 def results_json(result: Result, outline: Outline | None) -> dict[str, Any]:
@@ -15,10 +17,7 @@ def results_json(result: Result, outline: Outline | None) -> dict[str, Any]:
         if outline.show_public:
             rows += [_public_row(q) for q in result.questions if q.blank or any(not c.hidden for c in q.cases)]
         rows += [_scored_row(question, outline.hidden_visibility) for question in result.questions]
-        rows += [
-            _row(f"Written: {answer.name} (marked by staff)", answer.text or "No answer was found.")
-            for answer in result.answers
-        ]
+        rows += map(_written_row, result.answers)
     if result.detail:
         rows.append(_row("Grader fault (for staff)", result.detail, visibility="hidden", status="failed"))
     return {
@@ -61,6 +60,19 @@ def _scored_row(question: Question, visibility: str) -> dict[str, Any]:
     advice = [held_note(question.held), _hint(question), borrowed_note(question.cases)]
     scores = {"score": round(question.score, 5), "max_score": round(question.possible, 5)}
     return _row(question.name, _describe(advice, question.cases, lambda case: case.passed), visibility, **scores)
+
+
+def _written_row(answer: WrittenAnswer) -> dict[str, Any]:
+    name, text = f"Written: {answer.name} (marked by staff)", answer.text or "No answer was found."
+    pictures = [part.content for part in answer.shown if part.kind == "image"]
+    pictures += [image for part in answer.shown for image in part.images.values()]
+    if not pictures:
+        return _row(name, text)
+    output = f"<pre>{escape(text)}</pre>"
+    for picture in (f'<img src="{escape(picture)}">' for picture in pictures):
+        fits = len(output) + len(picture) < MAX_WITH_PICTURES
+        output += picture if fits else "<p>A picture is too large for this page. It is in the notebook.</p>"
+    return {"name": name, "output": output, "output_format": "html", "visibility": "visible"}
 
 
 def _hint(question: Question) -> str:

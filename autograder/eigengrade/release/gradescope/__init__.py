@@ -11,7 +11,7 @@ from eigengrade.suite.packages import package_names
 HERE = Path(__file__).parent
 PINS = HERE / "pins.txt"
 PYTHONS = ("3.11", "3.12", "3.13")
-NOT_FOR_GRADING = ("release/", "audit/")
+NOT_FOR_GRADING = ("release/", "audit/", "review/")
 
 
 def container_files(packages: list[str], python: str) -> dict[str, bytes]:

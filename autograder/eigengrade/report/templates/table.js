@@ -4,15 +4,16 @@ const table = document.querySelector("#students table");
 const search = document.querySelector("#search");
 const more = document.querySelector("#more");
 const collator = new Intl.Collator(undefined, { numeric: true });
+const plain = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
 const rows = [...table.tBodies[0].rows].map((element) => ({
   element,
   cells: [...element.cells].map((cell) => cell.textContent.trim()),
-  text: `${element.textContent} ${element.dataset.mistakes}`.toLowerCase(),
+  text: plain(`${element.textContent} ${element.dataset.mistakes}`),
 }));
 let shown = PAGE;
 
 function draw() {
-  const words = search.value.toLowerCase().split(/\s+/);
+  const words = plain(search.value).split(/\s+/);
   const found = rows.filter((row) => words.every((word) => row.text.includes(word)));
   table.tBodies[0].replaceChildren(...found.slice(0, shown).map((row) => row.element));
   document.querySelector("#found").textContent = `${found.length} of ${rows.length}`;
@@ -32,4 +33,6 @@ table.tHead.addEventListener("click", (event) => {
 });
 search.addEventListener("input", () => { shown = PAGE; draw(); });
 more.addEventListener("click", () => { shown += 5 * PAGE; draw(); });
+// After Back, the browser puts the search text in only once the page has been shown.
+addEventListener("pageshow", () => setTimeout(draw));
 draw();

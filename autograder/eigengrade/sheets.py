@@ -41,9 +41,14 @@ class Sheet:
 
 def read_sheet(path: Path, is_header: Callable[[list[list[str]]], bool], expected: str) -> Sheet:
     """`is_header` gets the rows from a candidate header on. Bytes that are not UTF-8 are written back as they came."""
-    text = path.read_bytes().decode(errors="surrogateescape")
+    data = path.read_bytes()  # Blackboard's .xls, and Excel's "Unicode text", are tabs in UTF-16
+    text = (
+        data.decode("utf-16", "replace")
+        if data[:2] in (b"\xff\xfe", b"\xfe\xff")
+        else data.decode(errors="surrogateescape")
+    )
     if "\0" in text:
-        raise UserError(f"{path} is a workbook or UTF-16 text. Save it as 'CSV UTF-8'.")
+        raise UserError(f"{path} is a workbook. Save it as 'CSV UTF-8'.")
     csv.field_size_limit(max(len(text), csv.field_size_limit()))
     newline = ending[0] if (ending := re.search(r"\r\n|\n|\r", text)) else "\n"
     for delimiter in ",;\t":
@@ -72,7 +77,8 @@ def _check_quotes(path: Path, text: str, delimiter: str) -> None:
 
 
 def write_table(path: Path, rows: Iterable[Iterable[object]]) -> None:
-    Sheet([[cell_text(value) for value in row] for row in rows], newline="\n", bom="").write(path)
+    cells = [[cell_text(value) for value in row] for row in rows]
+    Sheet(cells, newline="\n", bom=BOM * any(not cell.isascii() for row in cells for cell in row)).write(path)
 
 
 def cell_text(value: object) -> str:

@@ -1,0 +1,1 @@
+"""What staff decide. Results can always be worked out again and these cannot, so they are kept apart."""

@@ -1,0 +1,1 @@
+"""`eigengrade review`: marking a grading folder in the browser."""
