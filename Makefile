@@ -16,7 +16,9 @@ lint: setup
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
+# Git holds checks/ once, and each folder under assignments/ gets its copy here.
 setup: $(VENV)/installed
+	@for folder in assignments/*/checks; do rm -f $$folder/*.py; cp autograder/eigengrade/checks/*.py $$folder; done
 
 $(VENV)/installed: pyproject.toml constraints.txt autograder/eigengrade/release/gradescope/pins.txt
 	@$(PYTHON) -c 'import sys; sys.exit("eigengrade needs Python 3.11 or later." if sys.version_info < (3, 11) else 0)'

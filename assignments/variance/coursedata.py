@@ -1,11 +1,13 @@
 """Loading the course's data. Sources and licences are in the data folder."""
 
 import gzip
+import sys
 from pathlib import Path
 
 import numpy as np
 
 GARMENTS = ["T-shirt", "Trouser", "Pullover", "Dress", "Coat", "Sandal", "Shirt", "Sneaker", "Bag", "Ankle boot"]
+IN_A_BROWSER = {"train": 12_000, "test": 1_000}  # images, since NumPy is a hundred times slower there
 
 
 def data_folder(*names: str) -> Path:
@@ -32,6 +34,8 @@ def load_parties() -> dict[str, str]:
 
 def load_images(part: str = "train", count: int = -1) -> tuple[np.ndarray, np.ndarray]:
     """Fashion-MNIST's "train" or "test" images, as uint8 rows of 784 pixels, and their labels from 0 to 9."""
+    if count < 0 and sys.platform == "emscripten":
+        count = IN_A_BROWSER[part]
     prefix = data_folder("fashion-mnist") / {"train": "train", "test": "t10k"}[part]
     with gzip.open(f"{prefix}-images-idx3-ubyte.gz") as images, gzip.open(f"{prefix}-labels-idx1-ubyte.gz") as labels:
         images.seek(16)  # past the headers

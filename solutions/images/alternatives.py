@@ -4,7 +4,6 @@ A label with the word "slow" marks an answer that is there to test the time limi
 """
 
 import math
-from fractions import Fraction
 
 import numpy as np
 import pandas as pd
@@ -20,14 +19,6 @@ def numbers_stored__factored(n, d, k):
 
 def numbers_stored__by_shapes(n, d, k):
     return float(sum(math.prod(shape) for shape in [(n, k), (d, k), (d,)]))
-
-
-def compression_ratio__on_its_own(n, d, k):
-    return 1 / (k / d + (k + 1) / n)
-
-
-def compression_ratio__fraction(n, d, k):
-    return Fraction(n * d, n * k + k * d + d)
 
 
 def rmse__norm(X, X_hat):
@@ -90,3 +81,8 @@ def interpolate__list(z_start, z_end, steps):
 
 def interpolate__one_score_at_a_time(z_start, z_end, steps):
     return np.transpose([np.interp(range(steps), [0, steps - 1], ends) for ends in zip(z_start, z_end, strict=True)])
+
+
+def round_trip__by_hand(codec, X, k, step):
+    scores = step * np.floor((X - codec.mean_) @ codec.components_[:k].T / step + 0.5)
+    return scores @ codec.components_[:k] + codec.mean_

@@ -1,7 +1,6 @@
 """Known mistakes. Each function is named question__label, and its docstring is the hint that students read."""
 
 import numpy as np
-from reference import numbers_stored
 from scipy.spatial.distance import cdist
 
 
@@ -23,21 +22,6 @@ def numbers_stored__components_forgotten(n, d, k):
 def numbers_stored__mean_of_k(n, d, k):
     """You count k numbers for the mean. It is a whole picture."""
     return n * k + k * d + k
-
-
-def compression_ratio__inverted(n, d, k):
-    """Your ratio is upside down. The original size goes on top."""
-    return numbers_stored(n, d, k) / (n * d)
-
-
-def compression_ratio__scores_only(n, d, k):
-    """That is d / k, which ignores the components and the mean. Divide by everything that is stored."""
-    return d / k
-
-
-def compression_ratio__floor_division(n, d, k):
-    """Your ratio has lost its fraction. Use / and do not round."""
-    return n * d // numbers_stored(n, d, k)
 
 
 def rmse__no_root(X, X_hat):
@@ -139,3 +123,26 @@ def interpolate__one_too_many(z_start, z_end, steps):
 def interpolate__transposed(z_start, z_end, steps):
     """Your points are in columns. Give each a row."""
     return np.linspace(z_start, z_end, steps, axis=1)
+
+
+def round_trip__not_quantized(codec, X, k, step):
+    """The scores are not rounded to multiples of step."""
+    scores = codec.transform(X)[:, :k]
+    return scores @ codec.components_[:k] + codec.mean_
+
+
+def round_trip__rounded_down(codec, X, k, step):
+    """You round the scores down. Take the nearest multiple."""
+    scores = codec.transform(X)[:, :k] // step * step
+    return scores @ codec.components_[:k] + codec.mean_
+
+
+def round_trip__multiples(codec, X, k, step):
+    """You decode which multiple each score is. Multiply by step again first."""
+    scores = np.round(codec.transform(X)[:, :k] / step)
+    return scores @ codec.components_[:k] + codec.mean_
+
+
+def round_trip__k_ignored(codec, X, k, step):
+    """You keep all the scores. Those after the first k count as zero."""
+    return codec.inverse_transform(np.round(codec.transform(X) / step) * step)

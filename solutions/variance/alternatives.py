@@ -2,11 +2,13 @@
 
 import itertools
 
+import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import scipy.linalg
 import scipy.stats
 from reference import pca_svd
+from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.decomposition import PCA
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import StandardScaler
@@ -36,14 +38,6 @@ def vote_matrix__slow_loop(votes):
     return table
 
 
-def explained_variance_ratio__list(variances):
-    return [variance / sum(variances) for variance in variances]
-
-
-def explained_variance_ratio__series(variances):
-    return pd.Series(variances) / np.linalg.norm(variances, 1)
-
-
 def smallest_k__searchsorted(ratios, threshold):
     return np.searchsorted(np.cumsum(ratios), threshold) + 1
 
@@ -64,18 +58,6 @@ def party_agreement__loop(scores, parties):
 def party_agreement__signs(scores, parties):
     product = (np.sign(scores) * parties.map(lambda party: 1 if party == "Republican" else -1)).dropna()
     return (1 + abs(product.mean())) / 2
-
-
-def standardize__scikit_learn(X):
-    return StandardScaler().fit_transform(X)
-
-
-def standardize__scipy(X):
-    return scipy.stats.zscore(X)
-
-
-def standardize__pandas(X):
-    return pd.DataFrame(X).apply(lambda column: (column - column.mean()) / column.std(ddof=0))
 
 
 def pca_svd__full_matrices(X, k):
@@ -104,3 +86,34 @@ def classify__own_components(X_train, y_train, X_test, k):
     V = pca_svd((X_train - middle) / spread, k)[1]
     model = LogisticRegression(solver="newton-cg").fit((X_train - middle) / spread @ V, y_train)
     return model.predict_proba((X_test - middle) / spread @ V)[:, 1] > 0.5
+
+
+def plot_kept__bars(variances):
+    plt.figure()
+    plt.bar(np.arange(len(variances)) + 1, np.cumsum(variances / sum(variances)))
+    plt.xlabel("k")
+    plt.ylabel("kept")
+    return plt.gca()
+
+
+def plot_kept__pandas(variances):
+    kept = pd.Series(variances, range(1, len(variances) + 1)).cumsum() / variances.sum()
+    return kept.plot(ax=plt.subplots()[1], xlabel="k", ylabel="kept", marker="o")
+
+
+class OwnPCA__on_its_own(TransformerMixin, BaseEstimator):
+    """With its own SVD."""
+
+    def __init__(self, k=2):
+        self.k = k
+
+    def fit(self, X, y=None):
+        self.mean_ = X.mean(axis=0)
+        self.V_ = np.linalg.svd(X - self.mean_, full_matrices=False)[2][: self.k].T
+        return self
+
+    def transform(self, X):
+        return (self.V_.T @ (X - self.mean_).T).T
+
+
+remedy__in_brackets = "(C)"

@@ -1,8 +1,10 @@
 """Known mistakes. Each function is named question__label, and its docstring is the hint that students read."""
 
+import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 from reference import standardize
+from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.decomposition import PCA
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
@@ -39,26 +41,6 @@ def vote_matrix__in_place(votes):
     """You change the caller's table by assigning to a column. Work on a copy, or use assign."""
     votes["vote"] = (votes["vote"] == "Yes") * 1
     return votes.pivot(index="member", columns="roll call", values="vote").fillna(0)
-
-
-def explained_variance_ratio__cumulative(variances):
-    """Those are running totals. Return each component's own share."""
-    return variances.cumsum() / variances.sum()
-
-
-def explained_variance_ratio__squared(variances):
-    """You squared the values, but they are variances already."""
-    return variances**2 / (variances**2).sum()
-
-
-def explained_variance_ratio__percent(variances):
-    """Those are percentages. Return shares between 0 and 1."""
-    return 100 * variances / variances.sum()
-
-
-def explained_variance_ratio__of_largest(variances):
-    """You divided by the largest variance. Divide by the total."""
-    return variances / variances[0]
 
 
 def smallest_k__index(ratios, threshold):
@@ -99,31 +81,6 @@ def party_agreement__count(scores, parties):
     known = scores.index.intersection(parties.index)
     right = ((scores[known] > 0) == (parties[known] == "Republican")).sum()
     return max(right, len(known) - right)
-
-
-def standardize__n_minus_1(X):
-    """Your standard deviation divides by n − 1, as pandas does by default. Divide by n."""
-    return (X - X.mean(axis=0)) / X.std(axis=0, ddof=1)
-
-
-def standardize__by_variance(X):
-    """You divided by the variance. Divide by its square root."""
-    return (X - X.mean(axis=0)) / X.var(axis=0)
-
-
-def standardize__not_centered(X):
-    """Your columns have the right spread, but not mean 0. Subtract the mean first."""
-    return X / X.std(axis=0)
-
-
-def standardize__whole_table(X):
-    """You used one mean and one standard deviation for the whole table. Each column has its own."""
-    return (X - X.mean()) / X.std()
-
-
-def standardize__min_max(X):
-    """You scaled each column to run from 0 to 1. Use the mean and the standard deviation."""
-    return (X - X.min(axis=0)) / np.ptp(X, axis=0)
 
 
 def pca_svd__not_centered(X, k):
@@ -182,3 +139,75 @@ def classify__fitted_to_all_rows(X_train, y_train, X_test, k):
     to the test rows."""
     steps = make_pipeline(StandardScaler(), PCA(k)).fit(np.vstack([X_train, X_test]))
     return LogisticRegression().fit(steps.transform(X_train), y_train).predict(steps.transform(X_test))
+
+
+def plot_kept__each_alone(variances):
+    """You plot each component's own share. The first k together keep the sum of theirs."""
+    _, ax = plt.subplots()
+    ax.plot(range(1, len(variances) + 1), variances / variances.sum())
+    ax.set(xlabel="k", ylabel="Share")
+    return ax
+
+
+def plot_kept__from_zero(variances):
+    """Your k starts at 0. The first point is for one component."""
+    _, ax = plt.subplots()
+    ax.plot(range(len(variances)), variances.cumsum() / variances.sum())
+    ax.set(xlabel="k", ylabel="Share")
+    return ax
+
+
+def plot_kept__not_shares(variances):
+    """You plot variances, and not shares of their total."""
+    _, ax = plt.subplots()
+    ax.plot(range(1, len(variances) + 1), variances.cumsum())
+    ax.set(xlabel="k", ylabel="Share")
+    return ax
+
+
+def plot_kept__percent(variances):
+    """You plot percentages. Shares run from 0 to 1."""
+    _, ax = plt.subplots()
+    ax.plot(range(1, len(variances) + 1), 100 * variances.cumsum() / variances.sum())
+    ax.set(xlabel="k", ylabel="Share")
+    return ax
+
+
+class OwnPCA__own_mean(TransformerMixin, BaseEstimator):
+    """transform centers the rows on their own mean. Use the one that fit learned."""
+
+    def __init__(self, k=2):
+        self.k = k
+
+    def fit(self, X, y=None):
+        self.mean_ = X.mean(axis=0)
+        self.V_ = np.linalg.svd(X - self.mean_, full_matrices=False)[2][: self.k].T
+        return self
+
+    def transform(self, X):
+        return (X - X.mean(axis=0)) @ self.V_
+
+
+class OwnPCA__not_centered(TransformerMixin, BaseEstimator):
+    """transform does not subtract the training mean."""
+
+    def __init__(self, k=2):
+        self.k = k
+
+    def fit(self, X, y=None):
+        self.mean_ = X.mean(axis=0)
+        self.V_ = np.linalg.svd(X - self.mean_, full_matrices=False)[2][: self.k].T
+        return self
+
+    def transform(self, X):
+        return X @ self.V_
+
+
+remedy__more_rows = "a"
+"More rows would only make the two histograms on the first component more alike."
+
+remedy__flexible = "b"
+"Both classes have the same distribution on the first component, so no classifier can tell them apart by it."
+
+remedy__rescaled = "d"
+"Rescaling stretches both histograms alike, and they overlap as before."

@@ -30,7 +30,7 @@ def votes() -> SimpleNamespace:
 @cache
 def tumors() -> SimpleNamespace:
     X, y = load_breast_cancer(return_X_y=True)
-    return SimpleNamespace(X=X, y=y, ratios=PCA().fit(reference.standardize(X)).explained_variance_ratio_)
+    return SimpleNamespace(X=X, y=y, ratios=PCA().fit(StandardScaler().fit_transform(X)).explained_variance_ratio_)
 
 
 @cache

@@ -16,6 +16,7 @@ import click
 from eigengrade.classroom.batch import Job, Outcome, grade_class
 from eigengrade.judge.pool import all_cores
 from eigengrade.release.settings import read_settings
+from eigengrade.report.attention import MISSING_MARKS
 from eigengrade.report.pages import comparable_totals
 from eigengrade.results import GRADER_FAULT
 
@@ -76,7 +77,8 @@ def _summarise(outcome: Outcome, seconds: float) -> None:
         "Most common mistakes", [f"{n} × {question}: {name}" for (question, name), n in mistakes.most_common(3)], False
     )
     for group in outcome.published.attention:
-        _list(group.title, [f"{student.id}: {reason}" for student, reason in group.students if group.have_pages])
+        lines = [f"{student.id}: {reason}" for student, reason in group.students if group.have_pages]
+        _list(group.title, lines, most=3 if group.title == MISSING_MARKS else LISTED)  # at first that is everyone
     changes = [f"{c.id}, {c.question}: {_score(c.before)} -> {_score(c.after)}" for c in outcome.published.changes]
     _list("Changed scores, decreases first, also in changes.csv", changes, most=len(changes))
 

@@ -1,5 +1,6 @@
 """Building one assignment, step by step."""
 
+import shutil
 from dataclasses import replace
 from pathlib import Path
 
@@ -58,11 +59,18 @@ def write_release(release: Release, out: Path, confined: bool = True) -> tuple[l
     }
     for path, content in written.items():
         files.write(path, content)
-    return list(written), warnings
+    folder = out / "handouts" / source.name
+    for name in {path.split("/")[1] for path in source.data}:  # a fetched set has other files than the one in git
+        shutil.rmtree(folder / "data" / name, ignore_errors=True)
+    _refresh(folder, handout)
+    return [*written, folder], warnings
 
 
 def refresh_assignment(release: Release, course: Course) -> None:
-    folder, handout = course.root / "assignments" / release.source.name, release.handout_files()
+    _refresh(course.root / "assignments" / release.source.name, release.handout_files())
+
+
+def _refresh(folder: Path, handout: dict[str, bytes]) -> None:
     for path in (*folder.glob("tests/*.py"), *folder.glob("checks/*.*")):
         if path.relative_to(folder).as_posix() not in handout:
             path.unlink()

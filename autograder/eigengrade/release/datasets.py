@@ -1,5 +1,6 @@
 """The course's data sets, as data/sets.toml lists them."""
 
+import fnmatch
 import shutil
 import tempfile
 import tomllib
@@ -25,16 +26,18 @@ class DataSet(msgspec.Struct, forbid_unknown_fields=True):
     download: Download | None = None
 
 
-def read_data_set(course: Course, name: str) -> tuple[str, dict[str, bytes]]:
-    """Its title and its files, under data/NAME/: those that were fetched, if any, or else those in git."""
-    sets = _sets(course)
+def read_data_set(course: Course, wanted: str) -> tuple[str, dict[str, bytes]]:
+    """The title of NAME or NAME/PATTERN, and its files: those that were fetched, if any, or else those in git."""
+    sets, (name, _, pattern) = _sets(course), wanted.partition("/")
     if name not in sets:
         raise UserError(f"data/sets.toml has no data set named {name}.{did_you_mean(name, sets)}")
     fetched = (download := sets[name].download) and (course.root / "data" / download.folder).is_dir()
     chosen = download if download and fetched else sets[name]
     if not (files := read_tree(course.root / "data" / chosen.folder)):
         raise UserError(f"data/{chosen.folder} is missing or empty. Restore it, or run `eigengrade data fetch`.")
-    return chosen.title, {f"data/{name}/{file}": content for file, content in files.items()}
+    if not (names := fnmatch.filter(files, pattern or "*")):
+        raise UserError(f"No file in data/{chosen.folder} matches {pattern}.")
+    return chosen.title, {f"data/{name}/{file}": files[file] for file in names}
 
 
 def fetch(course: Course, source: Path | None) -> list[str]:

@@ -48,7 +48,7 @@ def _handout(release: Release) -> dict[str, Any]:
         "names": sorted({name for statement in statements(cells) for name in statement.binds}),
         "cells": {digest(cell.source.encode()): used for cell in cells if (used := _questions_behind(cell, release))},
         "files": files | {"requirements.txt": ""},
-        "folders": ["checks/", "tests/", *(f"data/{name}/" for name in source.settings.data)],
+        "folders": ["checks/", "tests/", *sorted({f"data/{name.split('/')[0]}/" for name in source.settings.data})],
         "written": {question.name: _around(question.prompt, cells) for question in release.manifest.written},
         "cell seconds": release.manifest.limits.statement_seconds,
         "allow": release.manifest.limits.allow,

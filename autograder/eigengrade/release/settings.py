@@ -16,7 +16,7 @@ FORMAT = 2
 
 class Settings(msgspec.Struct, forbid_unknown_fields=True):
     format: Annotated[int, msgspec.Meta(ge=1, le=FORMAT)] = 1
-    data: list[str] = []  # sets from data/sets.toml
+    data: list[str] = []  # sets from data/sets.toml, as NAME or NAME/PATTERN
     shared: list[str] = []  # files from solutions/shared, given to students
     handout_url: str = ""  # from which Colab takes the handout zip
     inside: list[str] = []  # questions whose tests import `checks`, and still have to run in the sandbox

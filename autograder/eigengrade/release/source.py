@@ -99,7 +99,7 @@ def read_source(course: Course, path: Path, name: str) -> tuple[Source, list[Pro
         python if python in PYTHONS else PYTHONS[0],
         public,
         data={file: content for _, files in data_sets for file, content in files.items()},
-        data_titles=[title for title, _ in data_sets],
+        data_titles=list(dict.fromkeys(title for title, _ in data_sets)),
         private=_files(master, folder, config.autograder_files, "autograder_files"),
         own=_files(master, folder, config.student_files, "student_files"),
     )

@@ -8,6 +8,8 @@ from typing import Any
 from eigengrade.report.standing import REMOVED, Standing
 from eigengrade.results import GRADER_FAULT, Student
 
+MISSING_MARKS = "Missing marks"
+
 
 @dataclass
 class Attention:
@@ -67,7 +69,7 @@ def needs_attention(standings: list[Standing], in_download: set[str], absent: li
             lambda s: s.is_blank and "no answers",
         ),
         group(
-            "Missing marks",
+            MISSING_MARKS,
             "Until they are marked, these totals are not exported.",
             lambda s: ", ".join(s.missing_marks),
         ),

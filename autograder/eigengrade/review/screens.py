@@ -13,7 +13,7 @@ from eigengrade.decisions.rubric import rubric_of
 from eigengrade.decisions.store import Conflict, Key
 from eigengrade.errors import UserError
 from eigengrade.report import pages
-from eigengrade.report.attention import needs_attention
+from eigengrade.report.attention import MISSING_MARKS, needs_attention
 from eigengrade.report.troubles import held_for
 from eigengrade.results import Student, digest
 from eigengrade.review.access import Guarded
@@ -84,7 +84,7 @@ class Overview(Screen):
         return {
             "piles": {name: desk.piles(name) for name in desk.run.outline.markable},
             "standings": standings if self.hides_names else sorted(standings, key=lambda s: self.label(s.student)),
-            "attention": needs_attention(standings, set(desk.run.ids), []),
+            "attention": [g for g in needs_attention(standings, set(desk.run.ids), []) if g.title != MISSING_MARKS],
             "downloads": [name for name in DOWNLOADS if (desk.folder.path / name).exists()],
         }
 
