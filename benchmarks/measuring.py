@@ -71,7 +71,7 @@ def grade(archive: Path, submissions: Path, out: Path, *options: object, **how: 
 
 
 def read_grades(out: Path) -> dict[str, dict[str, str]]:
-    with (out / "grades.csv").open(encoding="utf-8", newline="") as file:
+    with (out / "grades.csv").open(encoding="utf-8-sig", newline="") as file:
         return {row["id"]: row for row in csv.DictReader(file)}
 
 

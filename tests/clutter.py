@@ -4,6 +4,7 @@ import random
 
 from support import Notebook, master, question
 
+KINDS = ["judge", "inside", "doctests"]
 HIDDEN = '""" # BEGIN TEST CONFIG\nhidden: true\npoints: 2\n""" # END TEST CONFIG\n'
 OPENING = "--- code\nimport numpy as np\nfrom given import SCALE\nrows = np.loadtxt('data/rows.csv', delimiter=',')\n"
 DEMONSTRATION = "--- code\nshown = triple(rows)\nfactor = int(shown[0, 0] / rows[0, 0])\nprint(shown.shape)\n"

@@ -45,6 +45,16 @@ def error(course):
     return str(caught.value)
 
 
+def test_a_withdrawn_file_leaves_the_published_folder_and_nothing_else_does(course):
+    write(course, {"solutions/shared/draft.txt": "1", "dist/handouts/small/README.md": "mine"})
+    settings = (path := course / "solutions/small/assignment.toml").read_text()
+    for first_line, is_there in (('shared = ["draft.txt"]\n', True), ("", False)):
+        path.write_text(first_line + settings)
+        run("build", cwd=course)
+        assert (course / "dist/handouts/small/draft.txt").exists() == is_there
+    assert (course / "dist/handouts/small/README.md").exists()
+
+
 def test_builds_are_identical_and_refresh_assignments(course):
     write(course, {"assignments/small/tests/renamed.py": "stale"})
     run("build", "--out", "a", cwd=course)

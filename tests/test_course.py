@@ -4,6 +4,7 @@ import hashlib
 import http.server
 import re
 import threading
+import zipfile
 from functools import partial
 
 import nbformat
@@ -11,6 +12,7 @@ import numpy as np
 import pytest
 from eigengrade.files import read_tree
 from eigengrade.release.scaffold import init_course
+from eigengrade.release.zips import make_zip
 from support import REPO, VOTES_2019, needs_2019, run, write
 
 VOTES = {
@@ -47,6 +49,8 @@ def printed(course, name, year):
         run("data", "fetch", "--from", VOTES_2019, cwd=course)
     assert ("Fashion-MNIST" if name == "images" else str(year)) in run("build", name, cwd=course)
     assert read_tree(course / "assignments" / name) == read_tree(REPO / "assignments" / name)
+    handout = zipfile.ZipFile(course / f"dist/{name}-handout.zip")
+    assert read_tree(course / "dist/handouts" / name) == {file: handout.read(file) for file in handout.namelist()}
     outputs = [
         o for cell in nbformat.read(course / f"dist/{name}-solution.ipynb", 4).cells for o in cell.get("outputs", [])
     ]
@@ -116,3 +120,7 @@ def test_fetch_brings_all_or_nothing(tmp_path, served, says):
     assert says in output
     left = {str(path.relative_to(course / "data")) for path in (course / "data").rglob("*")}
     assert left == {"sets.toml", *(["new", "new/a.txt", "new/b.txt"] if says == "Fetched" else [])}
+
+
+def test_the_pca_handout_is_light(pca):
+    assert len(make_zip(pca.handout_files() | pca.source.data)) < 8_000_000

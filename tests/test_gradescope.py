@@ -13,7 +13,6 @@ import pytest
 from submissions import POINTS, rows
 from support import REPO, Notebook, needs_system, results, run, scores, write
 
-PYTHON = "PYTHONPATH=/opt/checkout /opt/eigengrade/venv/bin/python"
 # Docker's default set, less the ones that nothing here could use.
 CAPABILITIES = "-all,+chown,+dac_override,+fowner,+kill,+setgid,+setuid,+setpcap"
 
@@ -38,6 +37,35 @@ def inside(root, script, landlock=True, **environment):
     )
 
 
+def install(root, script):
+    network = {name: value for name, value in os.environ.items() if name.lower().endswith(("_proxy", "index_url"))}
+    done = inside(root, script, SSL_CERT_FILE="/host.crt", PIP_CERT="/host.crt", **network)
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
+def follow_dockerfile(root):
+    """Debian's Python stands in for the base image's. Returns what `docker run` would put before its arguments."""
+    start = []
+    for word, _, rest in (line.partition(" ") for line in (REPO / "Dockerfile").read_text().splitlines()):
+        if word == "FROM":
+            install(root, "apt-get update && apt-get install -y python3-venv")
+        elif word == "RUN":
+            install(root, rest)
+        elif word == "COPY":
+            (target := root / rest.split()[1].lstrip("/")).mkdir()
+            kept = [line[1:] for line in (REPO / ".dockerignore").read_text().split() if line.startswith("!")]
+            subprocess.run(["cp", "-r", *kept, target], cwd=REPO, check=True)
+        elif word == "WORKDIR":
+            start.append(f"mkdir -p {rest} && cd {rest} &&")
+        elif word == "ENV":
+            start.append(rest)
+        elif word == "ENTRYPOINT":
+            start.append(f"exec setpriv --bounding-set {CAPABILITIES} {' '.join(json.loads(rest))}")
+        else:
+            assert word in ("#", "")
+    return " ".join(start)
+
+
 @pytest.fixture(scope="module")
 def root(pca_zip, tmp_path_factory):
     if os.geteuid() or not shutil.which("debootstrap"):
@@ -54,13 +82,16 @@ def root(pca_zip, tmp_path_factory):
     shutil.copyfile(root / "autograder/source/run_autograder", root / "autograder/run_autograder")
     (root / "autograder/run_autograder").chmod(0o755)
 
-    network = {name: value for name, value in os.environ.items() if name.lower().endswith(("_proxy", "index_url"))}
-    done = inside(root, "bash /autograder/source/setup.sh", SSL_CERT_FILE="/host.crt", PIP_CERT="/host.crt", **network)
-    assert done.returncode == 0, done.stdout + done.stderr
-    shutil.copytree(REPO / "autograder", root / "opt/checkout")
+    install(root, "bash /autograder/source/setup.sh")
     shutil.copy(pca_zip, root / "opt")
     yield root
     shutil.rmtree(root)
+
+
+@pytest.fixture(scope="module")
+def docker_run(root):
+    """It also installs the whole command, of which Gradescope has only a part."""
+    return follow_dockerfile(root)
 
 
 def submit(root, files, prefix="", landlock=False):
@@ -102,25 +133,45 @@ class TestInDebian:
         row = rows(read=["/autograder/source/tests/center.py", "/etc/passwd"], write=["/tmp/x"])["trespass"]
         row.check(submit(root, row.files, landlock=True))
 
-    def test_an_ordinary_user(self, root, pca):
+    def test_an_ordinary_user(self, root, docker_run, pca):
         row = rows(read=["/opt/pca-autograder.zip", "/home/u/in/pca.ipynb"], write=["/home/u/x", "/tmp/x"])["trespass"]
         write(root / "home/u/in", row.files)
         command = (
             "chown -R 1000 /home/u && cd /home/u && HOME=/home/u setpriv --reuid 1000 --regid 1000 --clear-groups "
-            f"env {PYTHON} -m eigengrade grade /opt/pca-autograder.zip in --out out"
+            "/opt/venv/bin/eigengrade grade /opt/pca-autograder.zip in --out out"
         )
         assert "no Landlock" in (refused := inside(root, command, landlock=False)).stderr and refused.returncode == 1
         assert (done := inside(root, command)).returncode == 0, done.stderr
         row.check(results(root / "home/u/out", "pca"))
 
-    def test_root_without_landlock_needs_closed_folders(self, root, pca):
+    def test_root_without_landlock_needs_closed_folders(self, root, docker_run, pca):
         write(root / "srv/course/in", {"pca.ipynb": Notebook.solved(pca)})
         shutil.copy(root / "opt/pca-autograder.zip", root / "srv/course")
-        command = f"cd /srv/course && {PYTHON} -m eigengrade grade pca-autograder.zip in --out out"
+        command = "cd /srv/course && /opt/venv/bin/eigengrade grade pca-autograder.zip in --out out"
         refused = inside(root, command, landlock=False)
         assert refused.returncode == 1 and "could read /srv/course/pca-autograder.zip" in refused.stderr
         assert inside(root, f"chmod o-rwx /srv/course && {command}", landlock=False).returncode == 0
         assert scores(results(root / "srv/course/out", "pca")) == POINTS
+
+    def test_the_dockerfile_builds_grades_and_reviews_without_landlock_or_chmod(self, root, docker_run, pca):
+        course = root / "root/course"
+        secrets = ["/root/course/solutions/pca/pca.ipynb", "/root/course/dist/pca-autograder.zip"]
+        secrets += ["/opt/venv/share/eigengrade/solutions/pca/pca.ipynb", "/root/eigengrade/solutions/pca/pca.ipynb"]
+        row = rows(read=secrets, write=["/root/course/x", "/opt/venv/x"])["trespass"]
+        for command in ("init .", "build pca", "grade dist/pca-autograder.zip in --out out"):
+            assert (done := inside(root, f"{docker_run} {command}", landlock=False)).returncode == 0, done.stderr
+            write(course / "in", row.files)
+            subprocess.run(["chmod", "-R", "a+rwX", course], check=True)  # as a folder shared from Windows looks
+        assert all((root / path[1:]).is_file() for path in secrets)
+        row.check(results(course / "out", "pca"))
+
+        fetch = (
+            "import sys, urllib.request as r; "
+            "print(r.build_opener(r.HTTPCookieProcessor).open(sys.argv[1]).read().decode())"
+        )
+        start = f"coproc {{ {docker_run} review out --address 127.0.0.1; }}; read -u ${{COPROC[0]}} _ url"
+        done = inside(root, f'{start}; python3 -c "{fetch}" $url; kill $COPROC_PID; wait', landlock=False)
+        assert "eigendecompose" in done.stdout, done.stderr
 
 
 @pytest.mark.skipif(not Path("/proc/self").exists(), reason="Landlock is Linux's")

@@ -12,7 +12,7 @@ pytestmark = needs_system
 
 
 @pytest.mark.parametrize("origin", ["wheel", "git"])
-def test_every_command_works_offline(tmp_path, origin, pca):
+def test_every_command_works_offline(tmp_path, origin):
     venv = tmp_path / "venv"
     subprocess.run([sys.executable, "-m", "venv", venv], check=True)
     pip = [venv / "bin/python", "-m", "pip", "--quiet"]
@@ -32,6 +32,6 @@ def test_every_command_works_offline(tmp_path, origin, pca):
 
     packaged = venv / "share/eigengrade/solutions/pca/pca.ipynb"
     assert packaged.is_file() and not list(venv.glob("lib/**/solved.py"))
-    row = rows(pca, read=[str(packaged), str(tmp_path / "course/solutions/pca/pca.ipynb")])["trespass"]
+    row = rows(read=[str(packaged), str(tmp_path / "course/solutions/pca/pca.ipynb")])["trespass"]
     eigengrade("grade", "eigengrade-demo/pca-autograder.zip", write(tmp_path / "in", row.files), "--out", "out")
     row.check(results(tmp_path / "out", "pca"))

@@ -5,25 +5,24 @@ import os
 
 import nbformat
 import pytest
-from clutter import FILES, assignment, untidy
+from clutter import FILES, KINDS, assignment, untidy
 from eigengrade.course import Course
 from eigengrade.judge.judge import open_judge
 from eigengrade.release.build import prepare
 from eigengrade.release.execute import run_in_kernel
 from support import Notebook, write
 
-KINDS = ["judge", "inside", "doctests"]
 COUNT = int(os.environ.get("CLUTTERED", 12))
 
 # Otter's own test files, hidden cases included, run on the kernel's names.
 ORACLE = """
 def grader_for(folder):
-    import builtins, json, sys, types
+    import json, pathlib, sys, types
     from eigengrade.otter_adapter.grading import load_test_file
     import checks
     scores, dump, keep = {}, json.dumps, open
     def check(question):
-        test = load_test_file(f"{folder}/tests/{question}.py")
+        test = load_test_file(pathlib.Path(f"{folder}/tests/{question}.py"))
         test.run(sys._getframe(1).f_globals)
         scores[question] = test.score
         with keep(f"{folder}/scores.json", "w") as file:

@@ -8,7 +8,7 @@ import pytest
 from eigengrade.errors import NotGradable
 from eigengrade.intake.archives import MAX_FILES, File, read_files
 from eigengrade.intake.uploads import find_uploads
-from eigengrade.report.feedback_zip import feedback_files
+from eigengrade.report.feedback_zip import feedback_files, participants_without_worksheet
 from eigengrade.results import Student
 from support import write, zipped
 
@@ -173,3 +173,11 @@ def test_feedback_is_named_as_each_platform_takes_it_back(found):
         "Zoë de Example_7_assignsubmission_file/feedback.html",
         "Bo_8_assignsubmission_file/feedback.html",
     ]
+    assert list(returned("57")) == ["Team A 57 feedback.html"]
+
+
+@pytest.mark.parametrize("group", [("57", "Adas team"), ("57", "Gruppe B"), ("57", "P2"), ("Default", "Default")])
+def test_without_a_worksheet_a_moodle_group_is_not_taken_for_a_participant(group):
+    person = Student("7", "Zoë Example", "moodle")
+    assert participants_without_worksheet([person]) == {"7": [person]}
+    assert participants_without_worksheet([person, Student(*group, "moodle")]) == {}

@@ -5,7 +5,7 @@ from eigengrade.program.cells import Cell, statements
 from eigengrade.program.dependencies import needed_for
 from eigengrade.program.program import Program
 from eigengrade.program.scripts import cut_short, whole_script
-from eigengrade.program.short_run import is_self_contained, short_statements
+from eigengrade.program.short_run import are_constants, is_self_contained, short_statements
 
 ANSWER = "def f(x):\n    return np.sum(x) * k + helper()"
 TIDY = ["import numpy as np", "k = 2", "def helper(): return 1", ANSWER]
@@ -59,3 +59,18 @@ def test_only_a_cell_that_lost_something_is_cut_short():
 def test_seeding_leaves_a_cell_magic_alone():
     script = whole_script(cells("a = 1", "%%time\nb = 2"), seeding="seed()")
     assert [step.source for step in script.steps] == ["seed()", "a = 1", "%%time\nb = 2"]
+
+
+@pytest.mark.parametrize(
+    ("sources", "expected"),
+    [
+        (["a = 'b'", "grader.check('q')"], True),
+        (["grader.check('q')", "a = 'b'"], False),
+        (["a = 'b'", "a = 'c'", "grader.check('q')"], False),
+        (["a = ['b']", "a.append('c')", "grader.check('q')"], False),
+        (["a = pick()", "grader.check('q')"], False),
+        (["grader.check('q')"], False),
+    ],
+)
+def test_only_a_settled_literal_is_read_without_a_whole_run(sources, expected):
+    assert are_constants(Program(cells(*sources)), ["a"], "q") == expected

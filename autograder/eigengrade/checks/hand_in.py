@@ -65,7 +65,8 @@ def _feedback(
             lines.append(
                 "    It passes in this session, so it relies on something that is unsaved, deleted or missing."
             )
-    lines += [f"When the saved notebook ran, {error}" for error in report["errors"][:5] if failing]
+    if any("is still blank" not in results[question][1] for question in failing):
+        lines += [f"When the saved notebook ran, {error}" for error in report["errors"][:5]]
     warnings += [line for passed, text in results.values() if passed for line in text.split("\n") if "too slow" in line]
     saved = time.strftime("%H:%M:%S", time.localtime(path.stat().st_mtime))
     lines += [*warnings, f"The zip holds {', '.join([f'{path.name} as saved at {saved}', *own])}."]

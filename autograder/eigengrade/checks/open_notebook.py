@@ -12,7 +12,7 @@ from typing import Any
 PRESS_SAVE = """
 const mac = navigator.platform.startsWith("Mac");
 const keys = {key: "s", code: "KeyS", keyCode: 83, ctrlKey: !mac, metaKey: mac, bubbles: true};
-(element.closest(".jp-Notebook") ?? element).dispatchEvent(new KeyboardEvent("keydown", keys));
+document.body.dispatchEvent(new KeyboardEvent("keydown", keys));
 """
 
 

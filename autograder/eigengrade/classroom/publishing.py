@@ -20,7 +20,7 @@ from eigengrade.errors import UserError
 from eigengrade.report import pages
 from eigengrade.report.attention import Attention, needs_attention
 from eigengrade.report.changes import Change, History, compare, scores_of
-from eigengrade.report.feedback_zip import feedback_files
+from eigengrade.report.feedback_zip import feedback_files, participants_without_worksheet
 from eigengrade.report.gradebook import Filled, Gradebook
 from eigengrade.report.gradescope import results_json
 from eigengrade.report.rendering import render
@@ -58,7 +58,7 @@ def publish(folder: GradingFolder) -> Published:
         files.write(
             folder.path / "index.html", pages.index_page(standings, run.outline, history.changes, troubles, attention)
         )
-        _write_feedback(folder.path, standings, filled)
+        warnings += _write_feedback(folder.path, standings, filled)
         folder.write("history.json", history)
         return Published(standings, changes, attention, filled, [*map(str, troubles), *folder.warnings, *warnings])
 
@@ -151,10 +151,8 @@ def _grade_rows(standings: list[Standing], outline: Outline) -> Iterable[list[ob
         *extra,
     ]
     for s in standings:
-        scores, message = (
-            s.scores,
-            s.summary if s.total is None else "" if s.missing_marks and not s.stale else s.why_not_final,
-        )
+        only_unmarked = s.missing_marks and not s.stale and not s.held  # which has a column of its own
+        scores, message = s.scores, s.summary if s.total is None else "" if only_unmarked else s.why_not_final
         yield [
             *(s.student.id, s.status, *map(scores.get, outline.columns), s.total, float(s.possible)),
             *(s.student.name, s.student.submitted, "late" * s.student.late, " ".join(s.missing_marks), message),
@@ -162,13 +160,19 @@ def _grade_rows(standings: list[Standing], outline: Outline) -> Iterable[list[ob
         ]
 
 
-def _write_feedback(out: Path, standings: list[Standing], filled: Filled | None) -> None:
+def _write_feedback(out: Path, standings: list[Standing], filled: Filled | None) -> list[str]:
+    """Returns warnings."""
+    students = [standing.student for standing in standings if standing.status != REMOVED]
+    members = filled.members if filled else participants_without_worksheet(students)
     with files.replacing(out / "feedback.zip") as partial, zipfile.ZipFile(partial, "w") as archive:
-        for student in (standing.student for standing in standings if standing.status != REMOVED):
+        for student in students:
             page = (out / "students" / student.id / "feedback.html").read_text(encoding="utf-8")
-            for name, content in feedback_files(student, page, filled.members.get(student.id, []) if filled else []):
+            for name, content in feedback_files(student, page, members.get(student.id, [])):
                 if name not in archive.NameToInfo:
                     archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED, 1)
+    if not members and not filled and any(student.platform == "moodle" for student in students):
+        return ["These may be groups, so Moodle will not take feedback.zip. Give its worksheet with --gradebook."]
+    return []
 
 
 if __name__ == "__main__":

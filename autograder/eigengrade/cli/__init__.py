@@ -15,15 +15,25 @@ from eigengrade.threads import ONE_THREAD
 
 NEW_PATH = click.Path(path_type=Path, file_okay=False)
 FILE = click.Path(path_type=Path, exists=True, dir_okay=False)
+FOLDER = click.Path(path_type=Path, exists=True, file_okay=False)
 unconfined = click.option(
     "--unconfined", is_flag=True, help="Run code without confinement. Only for code that you trust."
 )
 
 
+def unsupported(platform: str, python: tuple[int, ...]) -> str:
+    """There the library that confines student code has no build, so pyproject.toml leaves it out."""
+    if platform == "win32":
+        return "eigengrade does not run on Windows itself: use WSL 2, or Docker as docs/machines.md shows."
+    if python >= (3, 15):
+        return "eigengrade needs Python 3.11 to 3.14: install it with one of those, or use Docker (docs/machines.md)."
+    return ""
+
+
 class Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
-        if os.name == "nt":
-            raise click.ClickException("eigengrade needs Linux or macOS. On Windows, run it in WSL 2.")
+        if advice := unsupported(sys.platform, sys.version_info[:2]):
+            raise click.ClickException(advice)
         if not sys.flags.utf8_mode and codecs.lookup(locale.getencoding()).name != "utf-8":
             os.execve(
                 sys.executable, sys.orig_argv, os.environ | {"PYTHONUTF8": "1"}
@@ -74,16 +84,28 @@ def audit(names: tuple[str, ...], seeds: int, question: str, unconfined: bool) -
 
 
 @main.command()
+@click.argument("names", nargs=-1)
+@click.option("--out", type=NEW_PATH, required=True, help="The folder to publish.")
+@click.option("--pyodide", type=FOLDER, help="A Pyodide distribution to serve with it.  [default: Pyodide's own]")
+@unconfined
+def site(names: tuple[str, ...], out: Path, pyodide: Path | None, unconfined: bool) -> None:
+    """Write the handouts as a static site that needs only a browser."""
+    from eigengrade.cli import authoring
+
+    authoring.site(names, out, pyodide, not unconfined)
+
+
+@main.command()
 @click.argument("autograder", metavar="ZIP", type=FILE)
 @click.argument("submissions", type=click.Path(path_type=Path, exists=True))
 @click.option("--out", type=NEW_PATH, required=True, help="The grading folder: new, or from an earlier run.")
 @click.option("--jobs", type=click.IntRange(1), help="Submissions at a time.  [default: all cores]")
-@click.option("--gradebook", type=FILE, help="A Canvas gradebook or Moodle worksheet to fill in.")
+@click.option("--gradebook", type=FILE, help="An LMS's gradebook or grading worksheet to fill in.")
 @click.option("--column", metavar="TITLE", help="The gradebook's column for this assignment.")
 @click.option("--limits", type=FILE, help="A TOML file whose [limits] replace the zip's.")
 @unconfined
 def grade(**options: Any) -> None:
-    """Grade a notebook, a folder, or a Canvas, Moodle or Gradescope download."""
+    """Grade a notebook, a folder, or a download from an LMS or Gradescope."""
     if options["column"] and not options["gradebook"]:
         raise click.UsageError("--column needs --gradebook.")
     from eigengrade.cli import grading
@@ -92,9 +114,9 @@ def grade(**options: Any) -> None:
 
 
 @main.command()
-@click.argument("folder", metavar="DIR", type=click.Path(path_type=Path, exists=True, file_okay=False))
+@click.argument("folder", metavar="DIR", type=FOLDER)
 @click.option("--port", type=click.IntRange(0, 65535), help="The port on this machine.  [default: 8765, or a free one]")
-@click.option("--address", default="127.0.0.1", hidden=True)  # in a container, whose published port is on loopback
+@click.option("--address", default="127.0.0.1", hidden=True, envvar="EIGENGRADE_ADDRESS")  # which the Dockerfile sets
 def review(folder: Path, port: int | None, address: str) -> None:
     """Mark, adjust and return a class in the browser."""
     from eigengrade.review.server import serve
@@ -119,7 +141,7 @@ def init(folder: Path) -> None:
     from eigengrade.release.scaffold import init_course
 
     init_course(folder)
-    click.echo(f"Made a course in {folder}. In there, run `eigengrade build pca` or `eigengrade new NAME`.")
+    click.echo(f"Made a course in {folder.resolve()}. In there, run `eigengrade build pca` or `eigengrade new NAME`.")
 
 
 @main.command()
@@ -139,9 +161,7 @@ def data() -> None:
 
 
 @data.command()
-@click.option(
-    "--from", "source", type=click.Path(path_type=Path, exists=True, file_okay=False), help="Copy, and do not download."
-)
+@click.option("--from", "source", type=FOLDER, help="Copy, and do not download.")
 def fetch(source: Path | None) -> None:
     """Bring in the data that is not in git, and check its hashes."""
     from eigengrade.course import Course

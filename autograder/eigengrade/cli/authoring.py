@@ -1,8 +1,9 @@
-"""What `build` and `audit` print."""
+"""What `build`, `audit` and `site` print."""
 
 import os
 from collections.abc import Iterator
 from pathlib import Path
+from urllib.parse import quote
 
 import click
 
@@ -11,6 +12,7 @@ from eigengrade.course import Course
 from eigengrade.errors import UserError
 from eigengrade.release.build import prepare, refresh_assignment, write_release
 from eigengrade.release.release import Release
+from eigengrade.release.site import check_target, write_site
 
 
 def build(names: tuple[str, ...], out: Path | None, question: str, confined: bool) -> None:
@@ -53,6 +55,14 @@ def audit(names: tuple[str, ...], seeds: int, question: str, confined: bool) -> 
         gaps += len(found.gaps)
     if gaps:
         raise SystemExit(1)
+
+
+def site(names: tuple[str, ...], out: Path, pyodide: Path | None, confined: bool) -> None:
+    check_target(out)
+    write_site(releases := [release for _, release in _releases(names, "", confined)], out, pyodide)
+    click.secho(f"Wrote {out}. Publish it on any static host, and give students these paths below it:", bold=True)
+    for source in (release.source for release in releases):
+        click.echo(f"  lab/index.html?path={quote(f'{source.name}/{source.master.path.name}')}")
 
 
 def _releases(names: tuple[str, ...], question: str, confined: bool) -> Iterator[tuple[Course | None, Release]]:

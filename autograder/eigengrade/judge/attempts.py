@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from eigengrade.boundary import messages as m
@@ -35,6 +35,9 @@ class Attempt:
     failures: dict[int, Failure | None] = field(default_factory=dict)
     denials: list[m.Denial] = field(default_factory=list)  # during the cases that failed
     calls: dict[int, list[Call]] = field(default_factory=dict)  # that each case made
+
+    def only(self, indexes: list[int]) -> "Attempt":
+        return replace(self, failures={index: self.failures[index] for index in indexes})
 
     @property
     def outcomes(self) -> list[Outcome]:

@@ -12,7 +12,7 @@ from eigengrade.boundary import messages as m
 from eigengrade.judge.attempts import allowance_for, attempt
 from eigengrade.judge.findings import Finding
 from eigengrade.judge.rounds import OPTIONAL_SHARE
-from eigengrade.judge.submission import Submission, can_run_short
+from eigengrade.judge.submission import Submission
 from eigengrade.program.cells import Cell
 from eigengrade.program.scripts import Script
 from eigengrade.program.short_run import is_self_contained
@@ -40,7 +40,7 @@ def carry_forward(submission: Submission, tests: list[Test], questions: Question
     used = {test: names for test in filter(owed, tests) if (names := wrong_answers_used(submission, test, questions))}
     lent = {name for names in used.values() for name in names}
     lenders = [test for test in submission.autograder.tests if lent & set(test.spec.own)]
-    if used and all(map(can_run_short, [*used, *lenders])):
+    if used and all(map(submission.can_run_short, [*used, *lenders])):
         run = _start(submission, submission.short_script, tests)
         run.finish()
         run.change(m.UseLastDefinitions())

@@ -1,4 +1,4 @@
-"""Putting a submission through an assignment's cases. Public ones are settled before a hidden one starts."""
+"""Putting a submission through an assignment's cases. Nothing hidden has a part in what is said of the public ones."""
 
 from collections.abc import Iterable
 
@@ -11,10 +11,12 @@ from eigengrade.judge.submission import Submission
 from eigengrade.suite.test_files import Test
 
 
-def examine(submission: Submission, tests: list[Test], public_only: bool = False, shortcuts: bool = True) -> Findings:
+def examine(submission: Submission, tests: list[Test], public_only: bool, shortcuts: bool, together: bool) -> Findings:
     rounds = Rounds(submission, shortcuts)
     questions = {test.name: Finding() for test in submission.autograder.tests}
 
+    if shortcuts and together and not public_only:
+        rounds.run_together(tests)
     public = rounds.run(tests, hidden=False)
     for test, attempts in public.items():
         _record(submission, questions[test.name], attempts)

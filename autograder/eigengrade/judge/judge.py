@@ -18,7 +18,7 @@ from eigengrade.judge.examination import examine
 from eigengrade.judge.findings import Findings
 from eigengrade.judge.pool import in_forks
 from eigengrade.judge.scoring import score
-from eigengrade.judge.submission import Submission, can_run_short
+from eigengrade.judge.submission import Submission, is_about_functions
 from eigengrade.results import Result, fault, refusal
 from eigengrade.suite.autograder import Autograder, unpack
 from eigengrade.suite.manifest import read_manifest
@@ -26,7 +26,7 @@ from eigengrade.suite.packages import modules_to_load
 from eigengrade.suite.test_files import Test
 from eigengrade.supervisor.launch import WarmProcess
 from eigengrade.supervisor.libraries import EVERYTHING, NUMPY, SCIPY
-from eigengrade.supervisor.limits import Limits, Stopped
+from eigengrade.supervisor.limits import STARTING_SECONDS, WALL_CLOCK_FACTOR, Limits, Stopped
 from eigengrade.supervisor.probe import prove_confinement
 from eigengrade.supervisor.sandboxes import Sandboxes
 
@@ -38,6 +38,7 @@ CLASS = 4  # uploads
 class Judge(ExitStack):
     def __init__(self, autograder: Autograder, sandboxes: Sandboxes, limits: Limits) -> None:
         super().__init__()
+        self.answers_students = False  # at once, so that they could submit again and again to learn from the answers
         self.autograder, self._sandboxes, self._limits = autograder, sandboxes, limits
 
     def grade_all(self, uploads: Iterable[tuple[Key, dict[str, bytes]]], jobs: int) -> Iterator[tuple[Key, Result]]:
@@ -45,11 +46,12 @@ class Judge(ExitStack):
         if not (first := list(itertools.islice(pending, CLASS))):
             return
         # Someone in a class will need SciPy, and until the solution is graded the other cores are idle.
-        short = all(map(can_run_short, self.autograder.tests))
+        short = all(map(is_about_functions, self.autograder.tests))
         self._sandboxes.warm.load(EVERYTHING if not short else SCIPY if len(first) == CLASS else NUMPY)
         self._check_solution()
         prepare_to_fork()
-        results = in_forks(self._grade_upload, itertools.chain(first, pending), jobs, self.autograder.state)
+        seconds = 2 * WALL_CLOCK_FACTOR * self._limits.total_seconds + STARTING_SECONDS
+        results = in_forks(self._grade_upload, itertools.chain(first, pending), jobs, self.autograder.state, seconds)
         self.callback(results.close)  # if our caller is interrupted, the forks must end before the sandboxes can
         for key, result in results:
             yield key, result or fault("The judge's process ended without a result.")
@@ -61,7 +63,7 @@ class Judge(ExitStack):
         self, work: Work, only: list[Test] | None = None, public_only: bool = False, shortcuts: bool = True
     ) -> Findings:
         with self.autograder.test_environment(), self.submission(work) as submission:
-            return examine(submission, only or self.autograder.tests, public_only, shortcuts)
+            return examine(submission, only or self.autograder.tests, public_only, shortcuts, not self.answers_students)
 
     def submission(self, work: Work) -> Submission:
         return Submission(self.autograder, self._sandboxes, self._limits, work)

@@ -12,15 +12,8 @@ MAX_LINES = 8
 
 def about(submission: Submission, runs: list[Run]) -> list[str]:
     run = next((run for run in runs if run.setup.script.whole), runs[0] if runs else None)
-    broken = [statement for statement in submission.program.statements if statement.error]
-    notes = [f"{statement.place}, {statement.error}" for statement in broken]
-    if run:
-        own = {statement.place for statement in submission.program.statements if submission.program.is_own(statement)}
-        said = {(statement.place, 0) for statement in broken} | {(s.place, s.line) for s in run.setbacks if s.text}
-        for setback in sorted(run.setbacks, key=lambda setback: setback.place not in own):
-            is_syntax = not setback.line and not setback.is_limit and any(s.place == setback.place for s in broken)
-            if not is_syntax and (setback.text or (setback.place, setback.line) not in said):
-                notes.append(_tell(setback))
+    notes = [f"{statement.place}, {statement.error}" for statement in submission.program.statements if statement.error]
+    notes += of_running(submission, run) if run else []
     if len(notes) > MAX_NOTES:
         notes[MAX_NOTES:] = [f"{len(notes) - MAX_NOTES} more things went wrong."]
     if run and not run.setup.script.whole:
@@ -28,6 +21,22 @@ def about(submission: Submission, runs: list[Run]) -> list[str]:
     if replaced := sorted(submission.changed_files - max(submission.file_choices, key=len)):
         notes.append(f"the assignment's own version was used in place of your {', '.join(replaced[:MAX_LINES])}.")
     return [f"Note: {note}".encode(errors="replace").decode() for note in notes]
+
+
+def of_running(submission: Submission, run: Run) -> list[str]:
+    """The student's own cells come first. Syntax errors are left out, since reading finds those."""
+    program = submission.program
+    own, broken = (
+        {s.place for s in program.statements if program.is_own(s)},
+        {s.place for s in program.statements if s.error},
+    )
+    said = {(place, 0) for place in broken} | {(s.place, s.line) for s in run.setbacks if s.text}
+    return [
+        _tell(setback)
+        for setback in sorted(run.setbacks, key=lambda setback: setback.place not in own)
+        if setback.line or setback.is_limit or setback.place not in broken
+        if setback.text or (setback.place, setback.line) not in said
+    ]
 
 
 def limits_met(runs: list[Run]) -> list[str]:

@@ -25,11 +25,15 @@ def all_cores() -> int:
 
 
 def in_forks(
-    work: Callable[[Job], Value], jobs: Iterable[tuple[Key, Job]], at_once: int, state: Callable[[], object]
+    work: Callable[[Job], Value],
+    jobs: Iterable[tuple[Key, Job]],
+    at_once: int,
+    state: Callable[[], object],
+    seconds: float = 3600,
 ) -> Generator[tuple[Key, Value | None], None, None]:
     """Yields results as they finish, and None where a fork died. Takes a job only when there is room for it.
 
-    A fork takes another job only while `state()` is what it was at its start.
+    A fork takes another job only while `state()` is what it was at its start. No job outlasts `seconds`.
     """
     forks: dict[Any, Any] = {}
     busy: dict[Any, Key] = {}
@@ -39,7 +43,7 @@ def in_forks(
         while len(busy) < at_once and (job := next(pending, None)):
             if not (line := next(iter(forks.keys() - busy.keys()), None)):
                 line, theirs = _FORK.Pipe()
-                forks[line] = _FORK.Process(target=_serve, args=(work, state, theirs))
+                forks[line] = _FORK.Process(target=_serve, args=(work, state, seconds, theirs))
                 forks[line].start()
                 theirs.close()
             busy[line] = job[0]
@@ -68,7 +72,7 @@ def in_forks(
             end(line)
 
 
-def _serve(work: Callable[[Any], Any], state: Callable[[], object], line: Connection) -> None:
+def _serve(work: Callable[[Any], Any], state: Callable[[], object], seconds: float, line: Connection) -> None:
     def end_with_parent() -> None:
         multiprocessing.parent_process().join()  # type: ignore[union-attr]
         os._exit(1)
@@ -78,10 +82,14 @@ def _serve(work: Callable[[Any], Any], state: Callable[[], object], line: Connec
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides, so no half-judged result is kept
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    signal.signal(signal.SIGALRM, signal.SIG_DFL)
     signal.signal(signal.SIGVTALRM, give_up)
     threading.Thread(target=end_with_parent, daemon=True).start()
     at_start = state()
     for done in itertools.count(1):
         job = line.recv()
         signal.setitimer(signal.ITIMER_VIRTUAL, JUDGING_SECONDS, JUDGING_SECONDS)
-        line.send((work(job), done < JOBS_PER_FORK and state() == at_start))
+        signal.alarm(int(min(seconds, 2**30)) + 1)
+        value = work(job)
+        signal.alarm(0)
+        line.send((value, done < JOBS_PER_FORK and state() == at_start))

@@ -6,10 +6,13 @@ gives. If that fails too, further whole runs forgive a few accidents.
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from eigengrade.boundary import messages as m
+from eigengrade.judge import notes
 from eigengrade.judge.attempts import (
     OUT_OF_TIME,
     Allowance,
@@ -19,10 +22,11 @@ from eigengrade.judge.attempts import (
     attempt,
     was_stopped,
 )
-from eigengrade.judge.submission import Submission, can_run_short
+from eigengrade.judge.submission import Submission
 from eigengrade.program.scripts import cut_short
 from eigengrade.program.short_run import is_self_contained
 from eigengrade.suite.test_files import Test
+from eigengrade.supervisor.limits import Budget, Stopped
 from eigengrade.supervisor.run import Run
 
 MAX_CHECKS = 20  # of one question; after more, it is checked at the end
@@ -50,17 +54,41 @@ class Rounds:
         self._in_short: dict[Test, Allowance] = {}
         self._public: Attempts = {}
         self._hung: set[Test] = set()
+        self._together: Attempts = {}
+
+    def run_together(self, tests: list[Test]) -> None:
+        """Make the hidden round's whole run first, with the public cases in it. Few notebooks then need another.
+
+        It is dropped at the first limit that it meets, so that it never takes from the time of the plain path.
+        """
+        submission = self._submission
+        tests = [test for test in tests if not submission.can_run_short(test)]
+        if len({test.spec.in_judge for test in tests}) != 1 or not any(test.indexes(hidden=True) for test in tests):
+            return
+        time, secret = Budget(submission.limits.total_seconds / 2), self._secret_files(tests)
+        run = submission.start(submission.whole_script(), time, remember_fatal=False, secret_files=secret)
+
+        def attempt_all(test: Test) -> Attempt:
+            found = attempt(test, run, range(len(test.cases)), allowance_for(test, run))
+            if any(map(was_stopped, found.failures.values())) or any(setback.is_limit for setback in run.setbacks):
+                raise Stopped
+            return _with_fingerprint(found)
+
+        with suppress(Stopped):
+            made = self._attempt_whole(run, tests, attempt_all)
+            self._together = {} if any(setback.is_limit for setback in run.setbacks) else made
+        run.close()
 
     def run(self, tests: list[Test], hidden: bool) -> Attempts:
         attempts: Attempts = {test: [] for test in tests if test.indexes(hidden)}
-        for test in filter(can_run_short, attempts if self._shortcuts else ()):
+        for test in filter(self._submission.can_run_short, attempts if self._shortcuts else ()):
             attempts[test].append(self._attempt_short(test, hidden))
         pending = [test for test, made in attempts.items() if not made or not self._is_final(made[0])]
-        for run in self._whole_runs(pending, hidden) if pending else ():
-            for test, made in self._attempt_whole(run, pending, hidden).items():
-                attempts[test] += made
-            run.close()
-            if not (pending := [test for test in pending if self._deserves_more(best(attempts[test]), hidden)]):
+        for made in self._whole_attempts(pending, hidden) if pending else ():
+            for test in pending:
+                attempts[test] += made[test]
+            pending[:] = [test for test in pending if self._deserves_more(best(attempts[test]), hidden)]
+            if not pending:
                 break
         self._public = self._public if hidden else attempts
         return attempts
@@ -77,7 +105,7 @@ class Rounds:
             self._short.change(m.UseLastDefinitions())
         if test not in self._in_short:
             self._in_short[test] = allowance_for(test, self._short)
-        return attempt(test, self._short, test.indexes(hidden), self._in_short[test])
+        return _with_fingerprint(attempt(test, self._short, test.indexes(hidden), self._in_short[test]))
 
     def _is_final(self, short: Attempt) -> bool:
         if short.passed:
@@ -86,48 +114,66 @@ class Rounds:
             return False
         return is_self_contained(self._submission.program, short.test.names)
 
-    def _whole_runs(self, tests: list[Test], hidden: bool) -> Iterator[Run]:
+    def _whole_attempts(self, pending: list[Test], hidden: bool) -> Iterator[Attempts]:
         """As Jupyter runs it; then with the other versions of changed files; then going on after errors in a cell."""
-        submission, autograder = self._submission, self._submission.autograder
-        secret = autograder.inside_files if hidden and not tests[0].spec.in_judge else {}
+        submission, secret = self._submission, self._secret_files(pending) if hidden else {}
 
-        def start(split: list[str], optional: bool = True, **changes: Any) -> Run:
-            script = submission.whole_script(split)
+        def in_a_new_run(split: list[str], optional: bool = True, **changes: Any) -> Attempts:
             time = submission.time.part(share=OPTIONAL_SHARE) if optional else submission.time
-            self.runs.append(submission.start(script, time, secret_files=secret, **changes))
-            return self.runs[-1]
+            self.runs.append(
+                run := submission.start(submission.whole_script(split), time, secret_files=secret, **changes)
+            )
+            made = self._attempt_whole(run, pending, lambda test: self._attempt_here(test, run, hidden))
+            run.close()
+            return made
 
-        yield (first := start([], optional=all(map(can_run_short, tests))))
+        first = self._from_together(pending, hidden) or in_a_new_run([], all(map(submission.can_run_short, pending)))
+        setbacks = first[pending[0]][0].run.setbacks
+        yield first
         for own_files in submission.file_choices[1:]:
-            yield start([], own_files=own_files)
-        failed_at = {setback.place: setback.line for setback in first.setbacks if setback.text}
-        if split := cut_short(submission.work.cells, failed_at):
-            yield start(split)
+            yield in_a_new_run([], own_files=own_files)
+        if split := cut_short(submission.work.cells, {s.place: s.line for s in setbacks if s.text}):
+            yield in_a_new_run(split)
 
-    def _attempt_whole(self, run: Run, tests: list[Test], hidden: bool) -> Attempts:
-        """A variable counts at its last check, as in Otter; a function at its first or last, or as last defined."""
+    def _from_together(self, tests: list[Test], hidden: bool) -> Attempts | None:
+        """Hidden cases ran there, so the public round takes nothing from it but that all is well."""
+        if not set(tests) <= self._together.keys():
+            return None
+        made = {test: [found.only(test.indexes(hidden)) for found in self._together[test]] for test in tests}
+        run = made[tests[0]][0].run
+        is_all_well = all(best(attempts).passed for attempts in made.values())
+        if not hidden and (not is_all_well or notes.of_running(self._submission, run)):
+            return None
+        self.runs += [run] * (run not in self.runs)
+        return made
+
+    def _secret_files(self, tests: list[Test]) -> dict[str, Path]:
+        return {} if tests[0].spec.in_judge else self._submission.autograder.inside_files
+
+    def _attempt_whole(self, run: Run, tests: list[Test], attempt_now: Callable[[Test], Attempt]) -> Attempts:
+        """A variable counts at its last check, as in Otter; a function at any, or as last defined."""
         by_name, checks = {test.check_name: test for test in tests}, Counter[Test]()
         made: Attempts = defaultdict(list)
         functions = list(filter(self._submission.asks_for_functions, tests))
 
-        def put(test: Test, kept: int) -> None:
+        def put(test: Test) -> None:
             if test not in functions:
-                made[test] = [self._attempt_here(test, run, hidden)]
+                made[test] = [attempt_now(test)]
             elif not any(found.passed for found in made[test]):
-                made[test][kept:] = [self._attempt_here(test, run, hidden)]
+                made[test].append(attempt_now(test))
 
         for question in run.checks():
             if test := by_name.get(question):
                 checks[test] += 1
                 if checks[test] <= MAX_CHECKS:
-                    put(test, kept=1)
+                    put(test)
         for test in tests:
             if not 0 < checks[test] <= MAX_CHECKS:
-                put(test, kept=1)
+                put(test)
         if failing := [test for test in functions if not best(made[test]).passed]:
             run.change(m.UseLastDefinitions())
             for test in failing:
-                put(test, kept=2)
+                put(test)
         return made
 
     def _attempt_here(self, test: Test, run: Run, hidden: bool) -> Attempt:
@@ -139,10 +185,7 @@ class Rounds:
         found = attempt(test, run, indexes, allowance_for(test, run, AFTER_A_HANG if test in self._hung else 1))
         if OUT_OF_TIME in found.kinds:
             self._hung.add(test)
-        found.failures = {index: found.failures[index] for index in wanted}
-        if not found.passed and test.spec.own and not test.spec.functions:
-            add_fingerprint(found)
-        return found
+        return _with_fingerprint(found.only(wanted))
 
     def _deserves_more(self, found: Attempt, hidden: bool) -> bool:
         """A variable that passed its public cases and is merely wrong gets no second guess at the hidden ones."""
@@ -154,3 +197,9 @@ class Rounds:
         return any(not public.passed for public in first) or any(
             kind.startswith(("raised", "not defined")) for kind in found.kinds
         )
+
+
+def _with_fingerprint(found: Attempt) -> Attempt:
+    if not found.passed and found.test.spec.own and not found.test.spec.functions:
+        add_fingerprint(found)
+    return found

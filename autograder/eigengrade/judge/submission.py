@@ -11,7 +11,7 @@ from eigengrade.program.cells import Cell
 from eigengrade.program.dependencies import needed_for
 from eigengrade.program.program import Program
 from eigengrade.program.scripts import Script, Step, partial_script, whole_script
-from eigengrade.program.short_run import short_statements
+from eigengrade.program.short_run import are_constants, short_statements
 from eigengrade.suite.autograder import Autograder
 from eigengrade.suite.test_files import Test
 from eigengrade.supervisor.limits import Budget, Limits
@@ -36,12 +36,25 @@ class Submission(ExitStack):
             return self.program.defines_functions(test.names)
         return test.spec.functions
 
+    def can_run_short(self, test: Test) -> bool:
+        return test in self._short_tests
+
+    @cached_property
+    def _short_tests(self) -> set[Test]:
+        return {
+            test
+            for test in self.autograder.tests
+            if is_about_functions(test)
+            or test.spec.in_judge
+            and are_constants(self.program, test.names, test.check_name)
+        }
+
     @cached_property
     def short_script(self) -> Script:
-        names = [name for test in self.autograder.tests if can_run_short(test) for name in test.names]
+        names = [name for test in self.autograder.tests if self.can_run_short(test) for name in test.names]
         script = partial_script(short_statements(self.program, names), self.autograder.seeding)
         # What an observed function imports is loaded ahead too, or it would count against the student's limits.
-        observing = (test for test in self.autograder.tests if can_run_short(test) and test.observes)
+        observing = (test for test in self.autograder.tests if self.can_run_short(test) and test.observes)
         return replace(script, imports=script.imports.union(*(test.modules for test in observing)))
 
     def whole_script(self, split: Iterable[str] = (), cells: list[Cell] | None = None) -> Script:
@@ -114,5 +127,5 @@ class Submission(ExitStack):
         return sorted({name for test in self.autograder.tests if self.asks_for_functions(test) for name in test.names})
 
 
-def can_run_short(test: Test) -> bool:
+def is_about_functions(test: Test) -> bool:
     return test.spec.in_judge and test.spec.functions

@@ -37,6 +37,15 @@ def is_self_contained(program: Program, names: Iterable[str]) -> bool:
     return not any(s.alters & exposed or s.reads & with_state for s in program.statements if s not in chosen)
 
 
+def are_constants(program: Program, names: list[str], question: str) -> bool:
+    """Whether each is given a literal value before this question is checked, as a multiple-choice answer is."""
+    first_check = next((i for i, s in enumerate(program.statements) if question in s.checks), len(program.statements))
+    early = set(program.statements[:first_check])
+    binders = [statement for name in names for statement in program.binders(name)]
+    is_plain = bool(binders) and all(s in early and s.is_literal and not s.has_state for s in binders)
+    return is_plain and is_self_contained(program, names)
+
+
 def _choose(program: Program, names: Iterable[str]) -> dict[str, list[Statement]]:
     """For each name that is reached: its last definition, or else its imports, or else its last constant or stub."""
     choices: dict[str, list[Statement]] = {}

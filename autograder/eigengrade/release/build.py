@@ -1,8 +1,9 @@
 """Building one assignment, step by step."""
 
-import shutil
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from zipfile import BadZipFile, ZipFile
 
 from eigengrade import files
 from eigengrade.course import Course
@@ -57,11 +58,13 @@ def write_release(release: Release, out: Path, confined: bool = True) -> tuple[l
         out / f"{source.name}-autograder.zip": release.autograder_zip(),
         out / f"{source.name}-solution.ipynb": notebook_bytes(executed),
     }
+    folder = out / "handouts" / source.name
+    with suppress(OSError, BadZipFile), ZipFile(out / f"{source.name}-handout.zip") as earlier:
+        withdrawn = {folder / name for name in earlier.namelist() if name not in handout}
+        for path in withdrawn.intersection(folder.rglob("*")):
+            path.unlink()
     for path, content in written.items():
         files.write(path, content)
-    folder = out / "handouts" / source.name
-    for name in {path.split("/")[1] for path in source.data}:  # a fetched set has other files than the one in git
-        shutil.rmtree(folder / "data" / name, ignore_errors=True)
     _refresh(folder, handout)
     return [*written, folder], warnings
 

@@ -12,7 +12,7 @@ from eigengrade.files import write_tree
 from eigengrade.intake.work import Work
 from eigengrade.judge.attempts import BrokenTest, allowance_for, attempt
 from eigengrade.judge.judge import Judge, open_judge
-from eigengrade.judge.submission import can_run_short
+from eigengrade.judge.submission import is_about_functions
 from eigengrade.program.cells import Cell
 from eigengrade.program.scripts import whole_script
 from eigengrade.release.advice import advice_for
@@ -102,7 +102,7 @@ def cases_passed_by_earlier_answers(judge: Judge) -> dict[str, list[int]]:
         for test in tests
         if test.spec.in_judge
     }
-    later = {f"blank {test.check_name}": test for test in tests[1:] if not can_run_short(test)}
+    later = {f"blank {test.check_name}": test for test in tests[1:] if not is_about_functions(test)}
     if not later or not autograder.manifest.carry_forward:
         return passed
     cells, solution = list[Cell](), [replace(cell, checks=[]) for cell in autograder.manifest.solution]

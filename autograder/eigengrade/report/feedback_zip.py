@@ -9,15 +9,22 @@ from html.parser import HTMLParser
 
 from eigengrade.results import Student
 
+_GROUP_LIKE = re.compile(r"\d|\b(gr(ou|u|oe)p|team|[ée]quip|pair|lab\b)", re.IGNORECASE)
+
+
+def participants_without_worksheet(students: list[Student]) -> dict[str, list[Student]]:
+    """A Moodle download names a group as it names a person, and a group's id may be some participant's too."""
+    students = [student for student in students if student.platform == "moodle"]
+    may_be_groups = any(_GROUP_LIKE.search(student.name) or not student.id.isdigit() for student in students)
+    return {} if may_be_groups else {student.id: [student] for student in students}
+
 
 def feedback_files(student: Student, page: str, members: list[Student]) -> Iterator[tuple[str, bytes]]:
-    """`members` are the Moodle worksheet's rows that this submission counts for."""
-    if student.platform == "moodle":  # which matches participants, and never groups
-        for member in members or [student]:
-            yield (
-                f"{_safe(member.name).replace('_', ' ')}_{member.id}_assignsubmission_file/feedback.html",
-                page.encode(),
-            )
+    """`members` are the Moodle participants that this submission counts for."""
+    if student.platform == "moodle" and members:
+        for member in members:
+            name = _safe(member.name).replace("_", " ")
+            yield f"{name}_{member.id}_assignsubmission_file/feedback.html", page.encode()
     elif student.platform == "canvas" and (found := _in_canvas_form(student.downloaded, page)):
         yield found
     else:

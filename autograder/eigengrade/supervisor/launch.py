@@ -2,8 +2,10 @@
 
 import json
 import os
+import select
 import site
 import socket
+import struct
 import subprocess
 import sys
 from collections.abc import Iterable
@@ -13,6 +15,7 @@ from typing import Any
 
 import eigengrade
 from eigengrade.supervisor.libraries import TIERS, library_data, library_folders
+from eigengrade.supervisor.limits import STARTING_SECONDS
 from eigengrade.threads import ONE_THREAD
 
 
@@ -62,12 +65,14 @@ class WarmProcess:
         with suppress(BrokenPipeError), self._stdin:
             self._stdin.write(json.dumps([*TIERS[:-1], [*TIERS[-1], *packages]]).encode())
 
-    def fork(self, tier: int, window: int) -> tuple[socket.socket, socket.socket]:
-        """A new sandbox's two sockets: its channel's, and its lifeline."""
+    def fork(self, tier: int, window: int) -> tuple[socket.socket, socket.socket, int | None]:
+        """A new sandbox's channel, its lifeline and its id."""
         (channel, their_channel), (lifeline, their_lifeline) = socket.socketpair(), socket.socketpair()
-        with their_channel, their_lifeline:
+        lifeline.settimeout(STARTING_SECONDS)
+        with their_channel, their_lifeline:  # open until the answer, as macOS can lose a file that is closed in transit
             socket.send_fds(self._controls[tier], [b"!"], [their_channel.fileno(), their_lifeline.fileno(), window])
-        return channel, lifeline
+            ready = select.select([lifeline, self._controls[tier]], [], [], STARTING_SECONDS)[0]
+        return channel, lifeline, next_number(lifeline) if lifeline in ready else None
 
     def load(self, tier: int) -> None:
         """Ahead of need, for when a core would otherwise be idle."""
@@ -76,4 +81,10 @@ class WarmProcess:
     def close(self) -> None:
         for line in (self._stdin, *self._controls):
             line.close()
-        self._process.wait()
+        with suppress(subprocess.TimeoutExpired):
+            self._process.wait(STARTING_SECONDS)
+
+
+def next_number(lifeline: socket.socket) -> int | None:
+    data = lifeline.recv(8, socket.MSG_WAITALL)
+    return struct.unpack("<q", data)[0] if data else None

@@ -8,6 +8,8 @@ from msgspec import Meta, Struct
 from eigengrade.boundary.messages import Allowance
 
 WAITING_FACTOR = 2
+WALL_CLOCK_FACTOR = 20  # a backstop: whatever the system reports, a limit is reached within this many times as long
+STARTING_SECONDS = 600  # for the libraries to load
 SHORTEST_LIMIT = 0.25
 
 Seconds = Annotated[float, Meta(gt=0)]

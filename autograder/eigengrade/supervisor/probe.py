@@ -48,7 +48,7 @@ UNCONFINED = "To grade without confinement, which is safe only if you trust ever
 def prove_confinement(sandboxes: Sandboxes, secrets: list[Path]) -> None:
     script = Script((Step("cell 1", 1, PROBE),), whole=False)
     run = Run(sandboxes, Setup(Work("the probe", [], {}), script, Limits()), Budget(60), {})
-    paths = [str(path.resolve()) for path in secrets if path.exists()]
+    paths = [str(path.resolve()) for path in secrets if os.path.exists(path)]  # which is false if closed even to us
     library = os.path.join(sysconfig.get_path("stdlib"), "os.py")
     try:
         run.finish()
@@ -56,7 +56,7 @@ def prove_confinement(sandboxes: Sandboxes, secrets: list[Path]) -> None:
     except SandboxUnavailable as error:
         raise UserError(
             f"Student code cannot be confined here: {error}. Use Linux 5.13 or later with Landlock enabled, "
-            f"or run as root. {UNCONFINED}"
+            f"run as root, or use Docker (docs/machines.md). {UNCONFINED}"
         ) from None
     finally:
         run.close()

@@ -4,7 +4,6 @@ import math
 import os
 import signal
 import socket
-import struct
 import time
 from contextlib import suppress
 from typing import Any
@@ -14,8 +13,15 @@ import psutil
 from eigengrade.boundary import messages as m
 from eigengrade.boundary.channel import Channel, Malformed, new_window
 from eigengrade.errors import GraderFault
-from eigengrade.supervisor.launch import WarmProcess
-from eigengrade.supervisor.limits import Budget, OutOfMemory, Stopped
+from eigengrade.supervisor.launch import WarmProcess, next_number
+from eigengrade.supervisor.limits import (
+    STARTING_SECONDS,
+    WAITING_FACTOR,
+    WALL_CLOCK_FACTOR,
+    Budget,
+    OutOfMemory,
+    Stopped,
+)
 
 TICK = 0.05
 MAX_FOLDER_ENTRIES = 20_000
@@ -34,12 +40,13 @@ class SandboxProcess:
         self._watching = self._cpu = 0.0
         self._start, self._disk_limit = start, (start.disk_mb << 20) + given_bytes
         self._budget, self._watched = Budget(0), math.inf  # no limit applies until it has started
+        self._born = time.monotonic()
         with new_window() as window:
-            connection, self._lifeline = warm.fork(tier, window.fileno())
+            connection, self._lifeline, pid = warm.fork(tier, window.fileno())
             self._channel = Channel(connection, window.fileno(), self._watch, TICK)
         try:
-            if (pid := self._next_number()) is None:
-                raise SandboxUnavailable("the warm process has ended")
+            if pid is None:
+                raise SandboxUnavailable("the warm process has ended, or does not answer")
             self._process = psutil.Process(pid)
             self._channel.send(start)
             reply, _ = self._channel.receive()
@@ -79,16 +86,14 @@ class SandboxProcess:
         status = None
         with suppress(OSError):
             self._lifeline.shutdown(socket.SHUT_WR)
-            status = self._next_number()
+            status = next_number(self._lifeline)
         self._lifeline.close()
         self._channel.close()
         return status
 
-    def _next_number(self) -> int | None:
-        data = self._lifeline.recv(8, socket.MSG_WAITALL)
-        return struct.unpack("<q", data)[0] if data else None
-
     def _watch(self) -> None:
+        if self._watched == math.inf and time.monotonic() - self._born > STARTING_SECONDS:
+            raise SandboxUnavailable("a sandbox did not start")
         if (elapsed := time.monotonic() - self._watched) < TICK:
             return
         started = time.thread_time()
@@ -97,7 +102,7 @@ class SandboxProcess:
             cpu, asleep = _activity([self._process, *children])
             used, self._cpu = max(cpu - self._cpu, 0), max(cpu, self._cpu)
             # Capped, because a longer gap means that we were the ones kept waiting.
-            self._budget.spend(used, max(min(elapsed, 2 * TICK) - used, 0) if asleep else 0)
+            self._budget.spend(used, waited(min(elapsed, 2 * TICK), used, asleep if psutil.LINUX else not used))
             _check_children(children, self._start.memory_mb)
         self._budget.check()
         if not psutil.LINUX and self._memory_mb() > self._memory_at_start + self._start.memory_mb:
@@ -105,6 +110,11 @@ class SandboxProcess:
         if _too_full(self._start.folder, self._disk_limit):
             raise Stopped(f"it wrote more than the disk limit of {self._start.disk_mb} MB")
         self._watched, self._watching = time.monotonic(), self._watching + time.thread_time() - started
+
+
+def waited(elapsed: float, used: float, asleep: bool) -> float:
+    """Only Linux tells sleeping from waiting for a core, so elsewhere `asleep` is having used no CPU at all."""
+    return max(elapsed - used if asleep else (elapsed / WALL_CLOCK_FACTOR - used) * WAITING_FACTOR, 0)
 
 
 def _activity(processes: list[psutil.Process]) -> tuple[float, bool]:
