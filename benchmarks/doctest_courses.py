@@ -41,7 +41,7 @@ TABLES = [
     Question("mean_km = trips['km'].mean()", ("mean()", "median()"), "bool(0 < mean_km < 99)", "f'{mean_km:.4f}'"),
     Question("far = trips[trips['km'] > mean_km]", (">", "<"), "far.shape[1]", "len(far)"),
     Question("by_city = far.groupby('city')['fare'].mean()", ("mean", "sum"), "len(by_city)", "f'{by_city.max():.3f}'"),
-    Question("busiest = int(trips['hour'].mode()[0])", ("mode()[0]", "max()"), "type(busiest)", "busiest"),
+    Question("busiest = int(trips['hour'].mode()[0])", ("mode()[0]", "max()"), "0 <= busiest < 24", "busiest"),
     Question("def per_km(t):\n    return t['fare'] / t['km']", ("/", "*"), "float(per_km({'fare': 6, 'km': 3}))", "f'{per_km(trips).median():.3f}'"),
     Question("spread = np.std(trips['fare'])", ("std", "var"), "bool(spread > 0)", "f'{spread:.3f}'"),
     Question("shares = trips['riders'].value_counts(normalize=True)", ("True", "False"), "f'{shares.sum():.2f}'", "f'{shares[1]:.4f}'"),

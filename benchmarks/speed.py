@@ -38,9 +38,12 @@ json.dump([floor, max(checks)], open("times.json", "w"))
 def otter(archive: Path, notebooks: list[Path], out: Path) -> float:
     """Otter's best fair set-up: every core, one BLAS thread each, no Docker and no PDF. Seconds per notebook."""
 
+    # JupyterLite brings this package in. Otter's own installation lacks it, and it would slow every start.
+    write_tree(hidden := out.with_name("hidden"), {"rfc3987_syntax.py": b"raise ImportError"})
+
     def one(notebook: Path) -> None:
         (out / notebook.stem).mkdir(parents=True)
-        run(BIN / "otter", "run", "-a", archive, "-o", out / notebook.stem, notebook)
+        run(BIN / "otter", "run", "-a", archive, "-o", out / notebook.stem, notebook, PYTHONPATH=str(hidden))
 
     started = time.perf_counter()
     with ThreadPoolExecutor(all_cores()) as pool:

@@ -13,7 +13,7 @@ from eigengrade.files import read_tree
 from eigengrade.release.build import prepare
 from eigengrade.release.execute import run_in_kernel
 from eigengrade.release.scaffold import init_course, new_assignment
-from support import REPO, run, small_course, write
+from support import REPO, built, case, master, question, run, small_course, write
 
 SOLUTION_LINE = "return np.array([values[start : start + width].mean() for start in starts])"
 
@@ -189,7 +189,7 @@ def test_every_problem_is_reported_at_once(course):
 def test_one_question_is_built_and_audited_alone(course):
     edit(course, "[2, 5.5, 6])", "[2, 5.5, 7])")
     assert "Nothing was written" in run("build", "--question", "largest_rise", cwd=course)
-    assert "0 right answers and 1 mistakes" in run("audit", "--question", "largest_rise", cwd=course)
+    assert "0 right answers and 1 mistake " in run("audit", "--question", "largest_rise", cwd=course)
     assert not (course / "dist").exists()
 
 
@@ -239,3 +239,17 @@ def test_init_and_new_overwrite_nothing(course):
 def test_the_committed_handout_is_fresh(pca):
     handout = pca.handout_files()
     assert read_tree(REPO / "assignments/pca") == handout
+
+
+@pytest.mark.parametrize(
+    ("line", "advice"),
+    [
+        ("from checks import clsoe", "Did you mean close?"),
+        ("from checks import close; close(x, 1, atol=1)", "tolerance"),
+    ],
+)
+def test_a_slip_in_using_a_check_is_named(tmp_path, line, advice):
+    config = "--- ASSIGNMENT CONFIG\ntests: {ok_format: false}\n"
+    with pytest.raises(UserError) as caught:
+        built(tmp_path, master(config + question("x", "x = 1 # SOLUTION", case("x", line))), **{"assignment.toml": ""})
+    assert advice in str(caught.value) and "observe" not in str(caught.value)

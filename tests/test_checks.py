@@ -1,3 +1,5 @@
+import sys
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -195,3 +197,17 @@ def test_forbidden_calls_are_seen_under_any_name():
     assert called(lambda: model.fit(np.eye(2)), "sklearn.decomposition") == "sklearn.decomposition"
     assert called(lambda: sorted([2, 1]), "sorted") == "sorted"
     assert not called(lambda: (np.mean([1]), PCA, "np.cov(X)"), "numpy.cov", "sklearn.decomposition", "not.loaded")
+
+
+def test_a_tensor_that_tracks_gradients_is_compared_in_a_notebook_as_in_the_judge(monkeypatch):
+    class Tracked:
+        def __array__(self, *args, **options):
+            raise RuntimeError("requires grad")
+
+        def detach(self):
+            return np.array(2.0)
+
+    monkeypatch.setitem(sys.modules, "torch", sys)
+    checks.close([Tracked(), Tracked()], [2, 2])
+    with pytest.raises(AssertionError):
+        checks.close(Tracked(), 3)

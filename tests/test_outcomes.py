@@ -66,7 +66,7 @@ def word(tmp_path_factory):
 @pytest.mark.parametrize("allow", [[], ["processes"], ["network"]], ids=str)
 def test_what_is_denied_is_held_and_what_is_allowed_works(word, allow):
     archive, answering = word
-    with open_judge(archive, limits=Limits(allow=allow)) as judge:
+    with open_judge(archive, limits={"allow": allow}) as judge:
         for way, (needs, source) in WAYS.items():
             result = grade(judge, answering(source))
             assert (result.status, result.total) == (("graded", 2) if needs in allow else ("held", 1)), (way, result)
@@ -86,7 +86,7 @@ def test_an_ordinary_mistake_beside_a_denial_is_not_held(word):
 def test_allowed_processes_are_confined_limited_and_ended(word, tmp_path):
     archive, answering = word
     secret = write(tmp_path, {"secret.txt": "pear"}) / "secret.txt"
-    with open_judge(archive, limits=Limits(allow=["processes"], statement_seconds=1), secrets=[secret]) as judge:
+    with open_judge(archive, limits={"allow": ["processes"], "statement_seconds": 1}, secrets=[secret]) as judge:
         assert grade(judge, answering(f"lines = !cat {secret}\nword = lines[0]")).total == 1
         spinning = grade(judge, answering("!while true; do :; done\nword = 'pear'"))
         assert "time limit" in spinning.notes[0] and spinning.total == 2
@@ -188,3 +188,11 @@ def test_build_proves_that_the_whole_solution_fits(tmp_path):
     nbformat.write(notebook, path)
     output = run("build", cwd=tmp_path, status=1)
     assert f"cell {len(notebook.cells)}" in output and "memory limit of 300 MB" in output
+
+
+def test_changing_one_limit_leaves_the_zips_others(small, tmp_path):
+    write(tmp_path, {"hw.zip": small.with_manifest(limits=Limits(question_seconds=0.5)).autograder_zip()})
+    hangs = Notebook.solved(small).answer(largest_rise="def largest_rise(v, w):\n    while True: pass")
+    write(tmp_path, {"a.ipynb": hangs, "limits.toml": "[limits]\nmemory_mb = 900"})
+    run("grade", "hw.zip", "a.ipynb", "--out", "out", "--limits", "limits.toml", cwd=tmp_path)
+    assert "time limit of 0.5 s" in visible(results(tmp_path / "out", "a"))

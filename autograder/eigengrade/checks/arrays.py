@@ -1,6 +1,7 @@
 """Comparing values. Each check climbs one ladder: defined, type, shape, finite, values."""
 
 import numbers
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
@@ -157,8 +158,16 @@ def defined(value: Any, name: str) -> None:
         raise Failure(f"Expected {name}, but got {value}.", f"{name} is {value}", hint=hint)
 
 
+def _without_tensors(value: Any) -> Any:
+    """As they reach the judge. NumPy refuses one that tracks gradients."""
+    if isinstance(value, list | tuple):
+        return list(map(_without_tensors, value))
+    return np.asarray(value.detach()) if hasattr(value, "detach") else value
+
+
 def _real_numbers(value: Any, name: str) -> np.ndarray:
     defined(value, name)
+    value = _without_tensors(value) if "torch" in sys.modules else value
     try:
         # Lists go through objects, so that one long text among many never makes a huge array of characters.
         mixed = isinstance(value, list | tuple) and not all(getattr(row, "dtype", None) is FLOAT for row in value)

@@ -4,8 +4,9 @@ import hashlib
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import eigengrade
 from eigengrade import files
@@ -21,7 +22,6 @@ from eigengrade.report.gradebook import Gradebook
 from eigengrade.report.standing import Standing
 from eigengrade.results import GRADER_FAULT, Outline, Record, Student, refusal
 from eigengrade.supervisor.libraries import library_folders
-from eigengrade.supervisor.limits import Limits
 
 
 @dataclass
@@ -32,7 +32,7 @@ class Job:
     jobs: int
     gradebook: Path | None = None
     column: str | None = None
-    limits: Limits | None = None
+    limits: dict[str, Any] = field(default_factory=dict)  # in place of those in the zip
     confined: bool = True
 
 

@@ -46,6 +46,8 @@ class Commands(click.Group):
             raise click.ClickException(str(error)) from None
         except GraderFault as error:
             raise click.ClickException(f"The grader itself failed. {error}") from None
+        except BrokenPipeError:  # click ends quietly
+            raise
         except OSError as error:
             raise click.ClickException(f"{error}. Put that right and run the same command again.") from None
 
@@ -102,7 +104,7 @@ def site(names: tuple[str, ...], out: Path, pyodide: Path | None, unconfined: bo
 @click.option("--jobs", type=click.IntRange(1), help="Submissions at a time.  [default: all cores]")
 @click.option("--gradebook", type=FILE, help="An LMS's gradebook or grading worksheet to fill in.")
 @click.option("--column", metavar="TITLE", help="The gradebook's column for this assignment.")
-@click.option("--limits", type=FILE, help="A TOML file whose [limits] replace the zip's.")
+@click.option("--limits", type=FILE, help="A TOML file with [limits] to change.")
 @unconfined
 def grade(**options: Any) -> None:
     """Grade a notebook, a folder, or a download from an LMS or Gradescope."""

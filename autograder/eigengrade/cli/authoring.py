@@ -47,14 +47,20 @@ def audit(names: tuple[str, ...], seeds: int, question: str, confined: bool) -> 
         for gap in found.gaps:
             click.echo(f"{gap}\n")
         click.secho(
-            f"{release.source.name}: {f'{len(found.gaps)} gaps' if found.gaps else 'clean'}. "
-            f"Tried {found.alternatives} right answers and {found.mistakes} mistakes with {seeds} seeds, "
-            f"and {found.mutants} mutants, of which {found.equivalent} are marked as equivalent.",
+            f"{release.source.name}{f', {question}' * bool(question)}: "
+            f"{_count(len(found.gaps), 'gap') if found.gaps else 'clean'}. "
+            f"Tried {_count(found.alternatives, 'right answer')} and {_count(found.mistakes, 'mistake')} "
+            f"with {_count(seeds, 'seed')}, and {_count(found.mutants, 'mutant')} "
+            f"({found.equivalent} marked as equivalent).",
             bold=True,
         )
         gaps += len(found.gaps)
     if gaps:
         raise SystemExit(1)
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"
 
 
 def site(names: tuple[str, ...], out: Path, pyodide: Path | None, confined: bool) -> None:

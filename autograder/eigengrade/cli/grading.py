@@ -15,7 +15,7 @@ import click
 
 from eigengrade.classroom.batch import Job, Outcome, grade_class
 from eigengrade.judge.pool import all_cores
-from eigengrade.release.settings import read_settings
+from eigengrade.release.settings import read_limits
 from eigengrade.report.attention import MISSING_MARKS
 from eigengrade.report.pages import comparable_totals
 from eigengrade.results import GRADER_FAULT
@@ -24,7 +24,7 @@ LISTED = 15
 
 
 def grade(jobs: int | None = None, limits: Path | None = None, **options: Any) -> None:
-    job = Job(jobs=jobs or all_cores(), limits=read_settings(limits).limits if limits else None, **options)
+    job = Job(jobs=jobs or all_cores(), limits=read_limits(limits) if limits else {}, **options)
     started = time.monotonic()
     with _progress() as progress:
         outcome = grade_class(job, progress)

@@ -8,7 +8,9 @@ import traceback
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
+
+from msgspec.structs import replace
 
 from eigengrade.boundary.memory import prepare_to_fork
 from eigengrade.course import installed_course
@@ -97,7 +99,7 @@ class Judge(ExitStack):
 
 @contextmanager
 def open_judge(
-    source: Path, *, secrets: Iterable[Path] = (), confined: bool = True, limits: Limits | None = None
+    source: Path, *, secrets: Iterable[Path] = (), confined: bool = True, limits: dict[str, Any] | None = None
 ) -> Iterator[Judge]:
     """`source` is an autograder zip, or a folder with its contents. Student code must not read `secrets`."""
     with ExitStack() as stack:
@@ -123,7 +125,7 @@ def open_judge(
         if confined:
             courses = [root / "solutions" for root in (installed_course(), Path.cwd(), source.resolve().parent.parent)]
             prove_confinement(sandboxes, [private, source, *courses, *secrets])
-        yield stack.enter_context(Judge(autograder, sandboxes, limits or manifest.limits))
+        yield stack.enter_context(Judge(autograder, sandboxes, replace(manifest.limits, **limits or {})))
 
 
 def _publish(autograder: Autograder, public: Path) -> None:

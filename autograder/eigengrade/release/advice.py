@@ -1,9 +1,12 @@
 """Why a solution fails its own test, where the failure's message would send an author the wrong way."""
 
 import doctest
+import inspect
 import re
 
+from eigengrade import checks
 from eigengrade.checks.failures import Failure
+from eigengrade.errors import did_you_mean
 from eigengrade.program.statements import parse_cell
 from eigengrade.suite.test_files import Test
 
@@ -19,8 +22,17 @@ put that part in a function, and observe it:
     seen = observe(look, {name})"""
 
 
+def advice_for_broken_test(cause: str) -> str:
+    if missing := re.search(r"cannot import name '(\w+)' from 'checks'", cause):
+        return f"There is no check called {missing[1]}.{did_you_mean(missing[1], checks.__all__)}"
+    return "Correct the test."
+
+
 def advice_for(test: Test, index: int, failure: Failure) -> str:
     kind, case = failure.symptom["kind"], test.cases[index]
+    if (misused := re.search(r"TypeError: (\w+)\(\) ", str(failure))) and misused[1] in checks.__all__:
+        parameters = inspect.signature(getattr(checks, misused[1])).parameters
+        return f"{misused[1]} takes these arguments: {', '.join(parameters)}."
     if test.spec.in_judge and not test.observes and kind.startswith(("raised", "not data", "argument is not data")):
         return OBSERVE.format(name=test.names[0] if test.names else "answer")
     if not isinstance(case.body, str):

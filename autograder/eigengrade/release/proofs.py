@@ -15,7 +15,7 @@ from eigengrade.judge.judge import Judge, open_judge
 from eigengrade.judge.submission import is_about_functions
 from eigengrade.program.cells import Cell
 from eigengrade.program.scripts import whole_script
-from eigengrade.release.advice import advice_for
+from eigengrade.release.advice import advice_for, advice_for_broken_test
 from eigengrade.release.problems import Level, Problem
 from eigengrade.release.release import Release
 
@@ -131,7 +131,9 @@ def _failures(judge: Judge) -> list[Failed]:
         try:
             findings = judge.examine(judge.autograder.solution, only=tests)
         except BrokenTest as broken:
-            failures.append(Failed(broken.question, broken.index, f"{broken.cause}\nCorrect the test."))
+            failures.append(
+                Failed(broken.question, broken.index, f"{broken.cause}\n{advice_for_broken_test(broken.cause)}")
+            )
             continue
         notes = [note for note in findings.notes if "did not need" not in note]
         for test in tests:
