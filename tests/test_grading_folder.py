@@ -14,7 +14,9 @@ import nbformat
 import psutil
 import pytest
 from eigengrade.classroom.batch import Job, grade_class
+from eigengrade.classroom.folder import open_existing
 from eigengrade.files import read_tree
+from eigengrade.review.desk import Desk
 from support import (
     BIN,
     PLACEHOLDER,
@@ -219,6 +221,24 @@ def test_an_older_download_never_replaces_newer_work(small, small_zip, tmp_path)
     run("grade", small_zip, "new", "--out", "out", cwd=tmp_path)
     assert "the later work stays" in run("grade", small_zip, "old", "--out", "out", cwd=tmp_path)
     assert grades(tmp_path / "out")["41"]["total"] == "5"
+
+
+def test_another_person_under_one_id_stays_listed(small, small_zip, tmp_path):
+    write(tmp_path, {"a/ann_41_9001_s.ipynb": answered(small), "b/bo_41_9002_s.ipynb": answered(small)})
+    outputs = [run("grade", small_zip, download, "--out", "out", cwd=tmp_path) for download in "abb"]
+    assert ["Another person" in output for output in outputs] == [False, True, True]
+
+
+def test_the_review_desk_lifts_a_hold_when_the_class_no_longer_shares_the_error(small, small_zip, tmp_path):
+    broken = answered(small).answer(largest_rise="def largest_rise(v, w):\n    return np.gone(v)")
+    write(tmp_path, {f"in/{id}.ipynb": broken for id in "abc"})
+    run("grade", small_zip, "in", "--out", "out", cwd=tmp_path)
+    desk = Desk(open_existing(tmp_path / "out"))
+    assert [standing.status for standing in desk.standings.values()] == ["held"] * 3
+    write(tmp_path, {f"in/{id}.ipynb": answered(small) for id in "def"})
+    run("grade", small_zip, "in", "--out", "out", cwd=tmp_path)
+    desk.refresh()
+    assert not any(standing.held for standing in desk.standings.values())
 
 
 def test_a_renamed_submission_is_listed_and_damaged_state_loses_no_mark(small, small_zip, tmp_path):

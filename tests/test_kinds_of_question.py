@@ -118,3 +118,16 @@ def test_a_mistake_costs_once_in_a_doctest_course(tmp_path, carry, edits, scores
         notebook = notebook.replace(old, new)
     with open_judge(archive) as judge:
         assert [question.score for question in grade(judge, notebook).questions] == scores
+
+
+@pytest.mark.parametrize("edit", ["check again at the end", "no checks"])
+def test_a_mistake_costs_once_wherever_it_is_checked(tmp_path, edit):
+    cells = question("a", "a = [2, 1] # SOLUTION\n--- code\na.sort()", "a\n=> [1, 2]")
+    release, archive = built(tmp_path, master(cells + question("b", "b = a[0] * 7 # SOLUTION", "b\n=> 7")))
+    notebook = Notebook.solved(release).replace("[2, 1]", "[3, 2]")
+    if edit == "no checks":
+        notebook.cells[:] = [cell for cell in notebook.cells if "grader.check" not in cell["source"]]
+    else:
+        notebook = notebook.insert('grader.check("a")')
+    with open_judge(archive) as judge:
+        assert [question.score for question in grade(judge, notebook).questions] == [0, 1]

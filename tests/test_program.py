@@ -1,7 +1,7 @@
 """Reading a notebook: what the short run holds, and when its failures stand."""
 
 import pytest
-from eigengrade.program.cells import Cell, statements
+from eigengrade.program.cells import Cell, names_script, statements
 from eigengrade.program.dependencies import needed_for
 from eigengrade.program.program import Program
 from eigengrade.program.scripts import cut_short, whole_script
@@ -74,3 +74,14 @@ def test_seeding_leaves_a_cell_magic_alone():
 )
 def test_only_a_settled_literal_is_read_without_a_whole_run(sources, expected):
     assert are_constants(Program(cells(*sources)), ["a"], "q") == expected
+
+
+def test_state_that_a_helper_fills_calls_for_a_whole_run():
+    notebook = cells("table = {}", "def learn(k): table[k] = 1", "def f(k): return table.get(k) or learn(k)")
+    assert is_self_contained(Program(notebook), ["f"])
+    assert not is_self_contained(Program([*notebook, Cell("cell 4", "learn('a')")]), ["f"])
+
+
+def test_a_script_is_named_only_by_its_whole_name():
+    notebook = cells("import lightning.pytorch", "# see my_tools.py")
+    assert [names_script(notebook, name) for name in ("lightning", "tools", "my_tools")] == [False, False, True]

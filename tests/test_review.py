@@ -148,6 +148,18 @@ def test_changing_the_rubric_rescores_everyone(page, out):
     shows(page, "1.75 / 2")
 
 
+def test_the_first_change_to_the_masters_rubric_can_be_undone(page):
+    visit(page, "ann", mark=True)
+    page.get_by_text("Change the rubric").click()
+    page.get_by_label("Points of item 1").fill("0.5")
+    page.keyboard.press("Enter")
+    expect(page.locator(".item").first).to_contain_text("0.5")
+    page.keyboard.type("u")
+    expect(page.locator(".item").first).not_to_contain_text("0.5")
+    page.keyboard.type("12")
+    shows(page, "2 / 2")
+
+
 def test_one_mark_serves_everyone_who_fails_alike(page, out):
     page.get_by_role("link", name="moving_average").click()
     expect(page.locator("#answer h2")).to_have_text("2 students: sums")

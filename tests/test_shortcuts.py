@@ -5,7 +5,10 @@ from clutter import FILES, HIDDEN, KINDS, assignment, untidy
 from eigengrade.intake.work import find_work
 from eigengrade.judge.judge import open_judge
 from eigengrade.judge.scoring import score
+from eigengrade.program.cells import Cell
+from eigengrade.program.scripts import whole_script
 from eigengrade.report.gradescope import results_json
+from eigengrade.supervisor.limits import Budget
 from eigengrade.supervisor.sandboxes import Sandboxes
 from support import Notebook, built, grade, master, question, visible
 
@@ -30,7 +33,7 @@ def test_shortcuts_take_no_marks_and_one_run_equals_two(course, monkeypatch):
         plain, fast = examined(judge, notebook, files, shortcuts=False), examined(judge, notebook, files)
         assert all(a.score >= b.score for a, b in zip(fast.questions, plain.questions, strict=True)), seed
         with monkeypatch.context() as patch:
-            patch.setattr(judge, "answers_students", True)
+            patch.setattr(judge, "runs_together", False)
             assert examined(judge, notebook, files) == fast, seed
 
 
@@ -61,3 +64,35 @@ def test_what_a_hidden_case_passes_in_never_reaches_public_feedback(tmp_path):
         for tells in (keeps.replace("last = 1", "last = seen"), keeps.insert("raise ValueError(seen)")):
             shown = visible(results_json(grade(judge, tells), judge.autograder.outline))
             assert "[1" in shown and "8642" not in shown
+
+
+def test_every_check_runs_although_its_question_has_no_hidden_case(tmp_path):
+    cells = question("bag", "bag = [] # SOLUTION", "bag.append(5); bag\n=> [5]")
+    release, archive = built(tmp_path, master(cells + question("n", "n = sum(bag) # SOLUTION", f"{HIDDEN}n\n=> 5")))
+    with open_judge(archive) as judge:
+        for judge.runs_together in (True, False):
+            assert not any(question.lost_marks for question in grade(judge, Notebook.solved(release)).questions)
+
+
+@pytest.mark.parametrize(
+    ("cell", "limits"),
+    [
+        ("", {}),
+        ("import time\nend = time.process_time() + 1.5\nwhile time.process_time() < end: pass", {"total_seconds": 10}),
+    ],
+)
+def test_what_a_cell_prepares_for_a_function_counts(small, small_zip, cell, limits):
+    right = Notebook.solved(small).source("def largest_rise").replace("def largest_rise", "def rise")
+    deep = "def down(n):\n    return n and down(n - 1)\ndef largest_rise(v, w):\n    return down(4000) + rise(v, w)"
+    notebook = Notebook.solved(small).answer(largest_rise=f"{right}\n{deep}")
+    notebook = notebook.insert(f"{cell}\n__import__('sys').setrecursionlimit(9000)", "def down")
+    with open_judge(small_zip, limits=limits) as judge:
+        assert not any(question.lost_marks for question in grade(judge, notebook).questions)
+
+
+def test_a_step_that_ran_out_of_time_runs_again_where_it_has_more(small, small_zip):
+    slow = Cell("cell 1", "import time\nend = time.process_time() + 0.6\nwhile time.process_time() < end: pass")
+    with open_judge(small_zip) as judge, judge.submission(judge.autograder.solution) as submission:
+        for seconds, is_stopped in ((1, True), (1, True), (20, False)):
+            (run := submission.start(whole_script([slow]), Budget(seconds))).finish()
+            assert run.met_a_limit == is_stopped

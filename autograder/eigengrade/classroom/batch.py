@@ -98,15 +98,16 @@ def _grade(
                 skipped += 1
                 continue
             if earlier:
-                is_another = (earlier.student.name, earlier.student.platform) != (student.name, student.platform)
-                student.replaced = f"{earlier.student.name} {earlier.student.platform}".strip() if is_another else ""
+                was = earlier.student
+                is_another = (was.name, was.platform) != (student.name, student.platform)
+                student.replaced = f"{was.name} {was.platform}".strip() if is_another else was.replaced
             try:
                 contents = read_files(upload.files)
             except NotGradable as problem:
                 folder.save(Record(student, refusal(problem), version))
             else:
                 student.upload = _digest({str(n): data for n, data in enumerate(sorted(contents.values()))})[:16]
-                fingerprint = version + student.upload + _digest(dict.fromkeys(contents, b""))
+                fingerprint = version + _digest(contents)
                 if not earlier or earlier.fingerprint != fingerprint or earlier.result.status == GRADER_FAULT:
                     yield (student, fingerprint), contents
                     continue

@@ -24,7 +24,7 @@ def run(root: Path) -> None:
 
         root.chmod(0o700)  # Gradescope makes its folders afresh, and open to all, for every submission
         with open_judge(root / "source", secrets=[root, root / "submission_metadata.json"]) as judge:
-            judge.answers_students = True
+            judge.runs_together = False
             try:
                 [(_, result)] = judge.grade_all([(None, read_files(list_folder(root / "submission")))], 1)
             except NotGradable as problem:

@@ -1,16 +1,18 @@
 """Writing every report of a grading folder from its records and the staff's decisions. `python -m` takes a folder."""
 
 import base64
+import binascii
 import re
 import sys
 import zipfile
 from collections.abc import Iterable
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 import msgspec
 from markupsafe import Markup
+from msgspec.structs import replace
 
 from eigengrade import files
 from eigengrade.classroom.folder import GradingFolder, LatestRun, open_existing
@@ -45,6 +47,7 @@ def publish(folder: GradingFolder) -> Published:
         warnings = exchange_marks(folder, decisions, troubles)
         standings, scores, answers = [], {}, dict[tuple[str, str], str]()
         for record in folder.records():
+            record.result = held_for(troubles, record.result)
             standings.append(standing := standing_in(run, record, decisions, troubles))
             scores[record.student.id] = scores_of(record)
             answers |= _write_student(folder.path, standing, record, run.outline)
@@ -64,8 +67,8 @@ def publish(folder: GradingFolder) -> Published:
 
 
 def standing_in(run: LatestRun, record: Record, decisions: Decisions, troubles: list[Trouble]) -> Standing:
-    record.result = held_for(troubles, record.result)
-    return standing_of(record, run.outline, decisions, stale=not record.fingerprint.startswith(run.zip))
+    held = replace(record, result=held_for(troubles, record.result))
+    return standing_of(held, run.outline, decisions, stale=not record.fingerprint.startswith(run.zip))
 
 
 def exchange_marks(folder: GradingFolder, decisions: Decisions, troubles: list[Trouble]) -> list[str]:
@@ -89,23 +92,21 @@ def exchange_marks(folder: GradingFolder, decisions: Decisions, troubles: list[T
 def _write_student(out: Path, standing: Standing, record: Record, outline: Outline) -> dict[tuple[str, str], str]:
     """Returns the written answers, rendered for the page that has everyone's."""
     id, result = record.student.id, record.result
-    if standing.status == REMOVED:
-        files.remove_tree(out / "students" / id) if (out / "students" / id).exists() else None
-    else:
+    if standing.status != REMOVED:
         files.write(
             out / "students" / id / "results.json",
             msgspec.json.format(msgspec.json.encode(results_json(result, outline))),
         )
         files.write(out / "students" / id / "feedback.html", pages.student_page(standing, result, outline, False))
+    elif (out / "students" / id).exists():
+        files.remove_tree(out / "students" / id)
     files.write(out / "staff" / f"{id}.html", pages.student_page(standing, result, outline, True))
 
     def as_file(picture: re.Match[str]) -> str:
         """A page with a class's pictures in it would take too long to open."""
         name = f"staff/pictures/{digest(picture[2])}.{picture[1]}"
-        files.write(
-            out / name,
-            base64.b64decode(picture[2] + "==="[: -len(picture[2]) % 4 + 2] if len(picture[2]) % 4 != 1 else ""),
-        )
+        with suppress(binascii.Error):  # a browser cannot show it either
+            files.write(out / name, base64.b64decode(picture[2] + "=="))
         return f' loading="lazy" src="{name}"'
 
     return {

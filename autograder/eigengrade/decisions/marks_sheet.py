@@ -8,6 +8,9 @@ import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from eigengrade.decisions.rubric import points_of, rubric_of
 from eigengrade.decisions.store import EXTRA_CREDIT, Decisions, Key, Mark
@@ -22,6 +25,13 @@ KEY = re.compile(r"k[0-9a-f]{12}")
 REVISION = re.compile(r"r(\d+)=(.*)")  # and the mark that was written, since a rubric may have changed it since
 
 
+class Said(NamedTuple):
+    """What a row shows of a decision."""
+
+    points: float | None = None
+    comment: str = ""
+
+
 @dataclass
 class Row:
     where: str
@@ -29,8 +39,8 @@ class Row:
     cells: list[str]
 
     @property
-    def typed(self) -> tuple[float | None, str]:
-        return parse_number(self.fields["mark"]), _lines(_as_typed(self.fields["comment"]))
+    def typed(self) -> Said:
+        return Said(parse_number(self.fields["mark"]), _lines(_as_typed(self.fields["comment"])))
 
 
 class MarksSheet:
@@ -94,35 +104,36 @@ class MarksSheet:
         history, current = self._decisions.history(key), self._decisions.get(key) or Mark()
         stamp = REVISION.fullmatch(row.fields["revision"])
         known = {change.revision: change.value or Mark() for change in history} | {0: Mark()}
-        now = self._points(key, current), _lines(current.comment)
+        typed, now = row.typed, self._said(key, current)
         if stamp and int(stamp[1]) in known:
-            written = parse_number(stamp[2]), _lines(known[int(stamp[1])].comment)
+            written = Said(parse_number(stamp[2]), _lines(known[int(stamp[1])].comment))
             later = [change for change in history if change.revision > int(stamp[1])]
         else:  # typed by hand, or from before rows had revisions: only what is filled in counts
-            written, later = (None, ""), history if row.fields["key"] and not self._had_revisions else []
-        edited = [typed != was and typed != is_now for typed, was, is_now in zip(row.typed, written, now, strict=True)]
-        confirmed = bool(stamp and not later and not row.fields["answer version"] and current != Mark())
-        if not any(edited):
-            return (
-                Mark(current.points, current.items, current.comment, version)
-                if confirmed and version != current.version
-                else None
-            )
-        if row.typed in [(self._points(key, c.value), _lines(c.value.comment)) for c in later if c.value]:
+            written, later = Said(), history if row.fields["key"] and not self._had_revisions else []
+        new_points = typed.points not in (written.points, now.points)
+        new_comment = typed.comment not in (written.comment, now.comment)
+        if not new_points and not new_comment:
+            is_confirmed = stamp and not later and not row.fields["answer version"] and current != Mark()
+            return replace(current, version=version) if is_confirmed and version != current.version else None
+        if typed in [self._said(key, change.value) for change in later if change.value]:
             self.warnings.append(f"{row.where} is from an older copy of the sheet, so the later mark stands.")
             return None
-        clashes = any(changed and was != is_now for changed, was, is_now in zip(edited, written, now, strict=True))
+        clashes = (new_points and written.points != now.points) or (new_comment and written.comment != now.comment)
         if clashes and (others := [change.who for change in later if change.who != MARKS]):
             raise UserError(
                 f"{row.where}: {others[-1]} has changed this mark since the row was written, "
-                f"to {cell_text(now[0]) or 'none'}. To overrule that, clear the row's revision. "
+                f"to {cell_text(now.points) or 'none'}. To overrule that, clear the row's revision. "
                 "To keep it, delete the row."
             )
-        if edited[0]:
-            self._check_mark(row, key.question)
-        points, items = (row.typed[0], ()) if edited[0] else (current.points, current.items)
-        seen = row.fields["answer version"].strip("-") if edited[0] and not history else ""
-        return Mark(points, items, row.typed[1] if edited[1] else current.comment, seen or version)
+        comment = typed.comment if new_comment else current.comment
+        if not new_points:
+            return replace(current, comment=comment, version=version)
+        self._check_mark(row, key.question)
+        seen = "" if history else row.fields["answer version"].strip("-")
+        return Mark(typed.points, (), comment, seen or version)
+
+    def _said(self, key: Key, mark: Mark) -> Said:
+        return Said(self._points(key, mark), _lines(mark.comment))
 
     def _points(self, key: Key, mark: Mark) -> float | None:
         written = next((question for question in self._outline.written if question.name == key.question), None)
@@ -154,14 +165,14 @@ class MarksSheet:
         self._check_text(row.where, fields)
         owner = self._owner(row.where, fields)
         if owner and owner[1] in self._most:
-            if fields["mark"] and row.typed[0] is None:
+            if fields["mark"] and row.typed.points is None:
                 self._check_mark(row, owner[1])
             self._rows.setdefault(Key("mark", owner[1], owner[0]), []).append(row)
         elif fields["mark"] or fields["comment"]:
             self.warnings.append(f"{row.where} was not used: there is no {fields['question']} by {fields['id']}.")
 
     def _check_mark(self, row: Row, question: str) -> None:
-        mark, most = row.typed[0], self._most[question]
+        mark, most = row.typed.points, self._most[question]
         least = -math.inf if question == EXTRA_CREDIT else 0
         if row.fields["mark"] and (mark is None or not least <= mark <= round(most, 5)):
             bounds = f" from 0 to {most:g}" if math.isfinite(most) else ""

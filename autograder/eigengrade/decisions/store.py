@@ -14,6 +14,7 @@ from msgspec import Struct
 from eigengrade.errors import UserError
 
 EXTRA_CREDIT = "extra credit"  # a question that every assignment has
+FROM_THE_MASTER = -1  # the batch of what nobody decided, which is neither listed nor undone
 
 
 class Mark(Struct, frozen=True, omit_defaults=True):
@@ -110,12 +111,16 @@ class Decisions:
         with self.transaction():
             changed, batch = [(key, value) for key, value in values if value != self.get(key)], self.latest + 1
             for key, _ in changed:
-                if self.revision(key) > seen:
+                if self.revision(key) > seen and self.history(key)[-1].batch != FROM_THE_MASTER:
                     raise Conflict(self.history(key)[-1])
-            at = datetime.now(UTC).isoformat(timespec="seconds")
-            rows = [(batch, at, who, *key, msgspec.json.encode(value).decode()) for key, value in changed]
-            self._database.executemany("insert into changes values (null, ?, ?, ?, ?, ?, ?, ?)", rows)
-        return batch if rows else 0
+            self._append(batch, who, changed)
+        return batch if changed else 0
+
+    def adopt_rubric(self, question: str, items: dict[str, Item]) -> None:
+        """The master's rubric is stored when it is first used, so that rewording the master cannot change a mark."""
+        with self.transaction():
+            if self.items(question) is None:
+                self._append(FROM_THE_MASTER, "", [(Key("item", question, name), item) for name, item in items.items()])
 
     def undo(self, who: str, batch: int) -> int:
         """Refused if any of its decisions has been changed since."""
@@ -126,8 +131,7 @@ class Decisions:
                 if history[-1].value != change.value:
                     raise Conflict(history[-1])
                 earlier = [other.value for other in history if other.batch < batch]
-                if earlier or change.key.kind != "item" or not change.key.subject.startswith("master"):
-                    restored.append((change.key, earlier[-1] if earlier else None))
+                restored.append((change.key, earlier[-1] if earlier else None))
             return self.decide(who, restored)
 
     @contextmanager
@@ -144,3 +148,8 @@ class Decisions:
 
     def close(self) -> None:
         self._database.close()
+
+    def _append(self, batch: int, who: str, values: list[tuple[Key, Any]]) -> None:
+        at = datetime.now(UTC).isoformat(timespec="seconds")
+        rows = [(batch, at, who, *key, msgspec.json.encode(value).decode()) for key, value in values]
+        self._database.executemany("insert into changes values (null, ?, ?, ?, ?, ?, ?, ?)", rows)

@@ -11,7 +11,6 @@ from msgspec.structs import replace
 from eigengrade.boundary import messages as m
 from eigengrade.judge.attempts import allowance_for, attempt
 from eigengrade.judge.findings import Finding
-from eigengrade.judge.rounds import OPTIONAL_SHARE
 from eigengrade.judge.submission import Submission
 from eigengrade.program.cells import Cell
 from eigengrade.program.scripts import Script
@@ -74,7 +73,8 @@ def _replay(
             finding.borrowed |= dict.fromkeys(passed, names)
             if finding.relies_on:
                 finding.symptoms = [f.symptom if (f := again.failures[i]) else None for i in test.indexes(hidden=False)]
-        waiting -= set() if finding.failed and test.spec.functions else {test}  # a function has another try at the end
+        if not (finding.failed and test.spec.functions):  # a function has another try at the end
+            waiting.discard(test)
         if not waiting:
             break
         if test in lenders and finding.failed:
@@ -89,7 +89,7 @@ def _start(submission: Submission, script: Script, tests: list[Test]) -> Run:
     allow = [allowance for allowance in submission.limits.allow if allowance != "network"]
     limits = replace(submission.limits, allow=allow, memory_mb=submission.limits.memory_mb * (1 + script.whole))
     secret = {} if tests[0].spec.in_judge else submission.autograder.inside_files
-    time = submission.time.part(share=OPTIONAL_SHARE)
+    time = submission.time.optional()
     return submission.start(script, time, remember_fatal=False, limits=limits, secret_files=secret)
 
 
@@ -101,17 +101,29 @@ def _as_checked(submission: Submission, run: Run) -> Iterator[Test]:
 
 
 def _with_checks(submission: Submission, tests: list[Test]) -> list[Cell]:
-    """Each question is checked once: at its last check cell, or else after the last cell that answers it."""
-    program, places = submission.program, {}
-    for test in sorted(set(tests), key=submission.autograder.tests.index):
-        checks = [s.place for s in program.statements if test.check_name in s.checks]
-        checks += [cell.place for cell in program.cells if test.check_name in cell.checks]
-        answers = [s.place for s in program.statements if s.binds & set(test.spec.own or test.names[:1])]
-        places[test] = (checks or answers or [program.cells[-1].place])[-1]
+    """Each question is checked once."""
+    settled_at = {test: _settled_at(submission, test) for test in submission.autograder.tests if test in tests}
     return [
-        replace(cell, checks=[_MARK + test.check_name for test, place in places.items() if place == cell.place])
-        for cell in program.cells
+        replace(cell, checks=[_MARK + test.check_name for test, at in settled_at.items() if at == index])
+        for index, cell in enumerate(submission.program.cells)
     ]
+
+
+def _settled_at(submission: Submission, test: Test) -> int:
+    """The cell of its last check, or else of its last change, before another question's answer can use it."""
+    cells, statements = submission.program.cells, submission.program.statements
+    index = {cell.place: number for number, cell in enumerate(cells)}
+    own = set(test.spec.own or test.names[:1])
+    others = {name for other in submission.autograder.tests for name in other.spec.own} - own
+    checks = {index[s.place] for s in statements if test.check_name in s.checks}
+    checks |= {index[cell.place] for cell in cells if test.check_name in cell.checks}
+    end = max(checks, default=len(cells) - 1)
+    answer = max((index[s.place] for s in statements if s.binds & own and index[s.place] <= end), default=end)
+    following = min(
+        (index[s.place] for s in statements if s.binds & others and index[s.place] > answer), default=end + 1
+    )
+    stops = [at for at in checks or {answer, *(index[s.place] for s in statements if s.alters & own)} if at >= answer]
+    return max((at for at in stops if at < following), default=min(stops))
 
 
 def _broken(submission: Submission) -> list[str]:

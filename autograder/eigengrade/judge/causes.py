@@ -5,6 +5,7 @@ import re
 from eigengrade.boundary.messages import Denial
 from eigengrade.judge.attempts import Attempt
 from eigengrade.judge.submission import Submission
+from eigengrade.program.cells import names_script
 from eigengrade.program.dependencies import needed_for
 from eigengrade.program.statements import Statement
 from eigengrade.supervisor.run import Setback
@@ -68,11 +69,10 @@ def trouble_behind(submission: Submission, attempts: list[Attempt]) -> str:
 
 def _is_ours(denial: Denial, submission: Submission) -> bool:
     """A module that the student should have handed in is no package."""
-    script = f"{denial.what}.py"
-    is_theirs = script in submission.autograder.manifest.solution_files or any(
-        script in c.source for c in submission.work.cells
-    )
-    return denial.kind != "package" or not is_theirs
+    if denial.kind != "package":
+        return True
+    in_solution = f"{denial.what}.py" in submission.autograder.manifest.solution_files
+    return not in_solution and not names_script(submission.work.cells, denial.what)
 
 
 def _statement_at(setback: Setback, statements: list[Statement]) -> Statement | None:

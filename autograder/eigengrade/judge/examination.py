@@ -12,11 +12,11 @@ from eigengrade.suite.test_files import Test
 
 
 def examine(submission: Submission, tests: list[Test], public_only: bool, shortcuts: bool, together: bool) -> Findings:
-    rounds = Rounds(submission, shortcuts)
+    rounds = Rounds(submission, tests, shortcuts)
     questions = {test.name: Finding() for test in submission.autograder.tests}
 
     if shortcuts and together and not public_only:
-        rounds.run_together(tests)
+        rounds.run_together()
     public = rounds.run(tests, hidden=False)
     for test, attempts in public.items():
         _record(submission, questions[test.name], attempts)
@@ -60,8 +60,7 @@ def _record(submission: Submission, finding: Finding, attempts: list[Attempt]) -
         finding.denied = finding.denied or causes.denial_behind(submission, attempts)
         finding.trouble = finding.trouble or causes.trouble_behind(submission, attempts)
         finding.stopped |= any(
-            any(map(was_stopped, found.failures.values())) or any(setback.is_limit for setback in found.run.setbacks)
-            for found in attempts
+            any(map(was_stopped, found.failures.values())) or found.run.met_a_limit for found in attempts
         )
 
 

@@ -12,6 +12,7 @@ from eigengrade.boundary import messages as m
 from eigengrade.checks.failures import Failure, asserted, raised
 from eigengrade.checks.watching import forbidden_failure
 from eigengrade.judge.outside import TestError
+from eigengrade.program.cells import names_script
 from eigengrade.suite.test_files import Test
 from eigengrade.supervisor.limits import Budget
 from eigengrade.supervisor.run import Run
@@ -28,7 +29,8 @@ def run_case(test: Test, case: Any, run: Run, budget: Budget, forbidden: list[st
     else:
         failure = _run_function(test, case, run, budget, forbidden)
     for denial in run.denials if failure else ():
-        if denial.kind == "package" and denial.what in test.modules and not _is_expected_of_student(denial.what, run):
+        is_the_tests = denial.kind == "package" and denial.what in test.modules
+        if is_the_tests and not names_script(run.setup.work.cells, denial.what):
             raise TestError(f"ModuleNotFoundError: No module named '{denial.what}'")
     return failure
 
@@ -61,11 +63,6 @@ def _run_doctest(case: Any, run: Run, budget: Budget, forbidden: list[str]) -> F
             case _:
                 return Failure("The test gave no result.", "no result")
     return None
-
-
-def _is_expected_of_student(module: str, run: Run) -> bool:
-    """A test may import a file that the student should have handed in or written."""
-    return any(re.search(rf"\b{re.escape(module)}\.py\b", cell.source) for cell in run.setup.work.cells)
 
 
 def _class_of(error: str) -> str:

@@ -40,7 +40,7 @@ CLASS = 4  # uploads
 class Judge(ExitStack):
     def __init__(self, autograder: Autograder, sandboxes: Sandboxes, limits: Limits) -> None:
         super().__init__()
-        self.answers_students = False  # at once, so that they could submit again and again to learn from the answers
+        self.runs_together = True  # but not where students get results at once, and could try again and again
         self.autograder, self._sandboxes, self._limits = autograder, sandboxes, limits
 
     def grade_all(self, uploads: Iterable[tuple[Key, dict[str, bytes]]], jobs: int) -> Iterator[tuple[Key, Result]]:
@@ -65,7 +65,7 @@ class Judge(ExitStack):
         self, work: Work, only: list[Test] | None = None, public_only: bool = False, shortcuts: bool = True
     ) -> Findings:
         with self.autograder.test_environment(), self.submission(work) as submission:
-            return examine(submission, only or self.autograder.tests, public_only, shortcuts, not self.answers_students)
+            return examine(submission, only or self.autograder.tests, public_only, shortcuts, self.runs_together)
 
     def submission(self, work: Work) -> Submission:
         return Submission(self.autograder, self._sandboxes, self._limits, work)

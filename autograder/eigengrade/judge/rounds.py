@@ -30,12 +30,11 @@ from eigengrade.supervisor.limits import Budget, Stopped
 from eigengrade.supervisor.run import Run
 
 MAX_CHECKS = 20  # of one question; after more, it is checked at the end
-OPTIONAL_SHARE = 1 / 2  # of the time that is left, for a run that no question is sure to need
 AFTER_A_HANG = 1 / 5  # of its time, for a question's further attempts
 
 # A self-contained answer that raises any other exception may miss a file, or something else that a cell would make.
 _DOUBTFUL = re.compile(
-    r"not defined|raised (?!(Value|Type|Index|ZeroDivision|Assertion|NotImplemented|Recursion|Memory|LinAlg|Axis)Error)"
+    r"not defined|raised (?!(Value|Type|Index|ZeroDivision|Assertion|NotImplemented|Memory|LinAlg|Axis)Error)"
 )
 
 Attempts = dict[Test, list[Attempt]]
@@ -47,36 +46,38 @@ def best(attempts: list[Attempt]) -> Attempt:
 
 
 class Rounds:
-    def __init__(self, submission: Submission, shortcuts: bool) -> None:
+    def __init__(self, submission: Submission, tests: list[Test], shortcuts: bool) -> None:
         self.runs: list[Run] = []
         self._submission, self._shortcuts = submission, shortcuts
+        self._needing_whole = [test for test in tests if not submission.can_run_short(test)]
         self._short: Run | None = None
         self._in_short: dict[Test, Allowance] = {}
         self._public: Attempts = {}
         self._hung: set[Test] = set()
         self._together: Attempts = {}
 
-    def run_together(self, tests: list[Test]) -> None:
+    def run_together(self) -> None:
         """Make the hidden round's whole run first, with the public cases in it. Few notebooks then need another.
 
         It is dropped at the first limit that it meets, so that it never takes from the time of the plain path.
         """
-        submission = self._submission
-        tests = [test for test in tests if not submission.can_run_short(test)]
-        if len({test.spec.in_judge for test in tests}) != 1 or not any(test.indexes(hidden=True) for test in tests):
+        submission, tests = self._submission, self._needing_whole
+        are_in_one_place = len({test.spec.in_judge for test in tests}) == 1
+        if not are_in_one_place or not any(test.indexes(hidden=True) for test in tests):
             return
         time, secret = Budget(submission.limits.total_seconds / 2), self._secret_files(tests)
         run = submission.start(submission.whole_script(), time, remember_fatal=False, secret_files=secret)
 
         def attempt_all(test: Test) -> Attempt:
             found = attempt(test, run, range(len(test.cases)), allowance_for(test, run))
-            if any(map(was_stopped, found.failures.values())) or any(setback.is_limit for setback in run.setbacks):
+            if any(map(was_stopped, found.failures.values())) or run.met_a_limit:
                 raise Stopped
             return _with_fingerprint(found)
 
         with suppress(Stopped):
             made = self._attempt_whole(run, tests, attempt_all)
-            self._together = {} if any(setback.is_limit for setback in run.setbacks) else made
+            if not run.met_a_limit:
+                self._together = made
         run.close()
 
     def run(self, tests: list[Test], hidden: bool) -> Attempts:
@@ -118,16 +119,21 @@ class Rounds:
         """As Jupyter runs it; then with the other versions of changed files; then going on after errors in a cell."""
         submission, secret = self._submission, self._secret_files(pending) if hidden else {}
 
+        def is_hidden_here(test: Test) -> bool:
+            return hidden and test.spec.in_judge == pending[0].spec.in_judge
+
         def in_a_new_run(split: list[str], optional: bool = True, **changes: Any) -> Attempts:
-            time = submission.time.part(share=OPTIONAL_SHARE) if optional else submission.time
-            self.runs.append(
-                run := submission.start(submission.whole_script(split), time, secret_files=secret, **changes)
-            )
-            made = self._attempt_whole(run, pending, lambda test: self._attempt_here(test, run, hidden))
+            time = submission.time.optional() if optional else submission.time
+            run = submission.start(submission.whole_script(split), time, secret_files=secret, **changes)
+            self.runs.append(run)
+            # In Jupyter every check runs, and a later question may rely on what its cases did.
+            tests = [test for test in submission.autograder.tests if test in pending or test in self._needing_whole]
+            made = self._attempt_whole(run, tests, lambda test: self._attempt_here(test, run, is_hidden_here(test)))
             run.close()
             return made
 
-        first = self._from_together(pending, hidden) or in_a_new_run([], all(map(submission.can_run_short, pending)))
+        had_short_run = all(map(submission.can_run_short, pending))
+        first = self._from_together(pending, hidden) or in_a_new_run([], optional=had_short_run)
         setbacks = first[pending[0]][0].run.setbacks
         yield first
         for own_files in submission.file_choices[1:]:
@@ -144,7 +150,8 @@ class Rounds:
         is_all_well = all(best(attempts).passed for attempts in made.values())
         if not hidden and (not is_all_well or notes.of_running(self._submission, run)):
             return None
-        self.runs += [run] * (run not in self.runs)
+        if run not in self.runs:
+            self.runs.append(run)
         return made
 
     def _secret_files(self, tests: list[Test]) -> dict[str, Path]:
@@ -177,11 +184,10 @@ class Rounds:
         return made
 
     def _attempt_here(self, test: Test, run: Run, hidden: bool) -> Attempt:
-        wanted = test.indexes(hidden)
-        indexes = wanted
-        if hidden and not test.spec.in_judge:  # a hidden case may build on what a public one did
+        indexes = wanted = test.indexes(hidden)
+        if hidden and test in self._needing_whole:  # a hidden case may build on what a public one did
             public = best(self._public[test]).failures if test in self._public else {}
-            indexes = [index for index in range(wanted[-1] + 1) if not was_stopped(public.get(index))]
+            indexes = [index for index in range(len(test.cases)) if not was_stopped(public.get(index))]
         found = attempt(test, run, indexes, allowance_for(test, run, AFTER_A_HANG if test in self._hung else 1))
         if OUT_OF_TIME in found.kinds:
             self._hung.add(test)
@@ -193,10 +199,8 @@ class Rounds:
             return False
         if not hidden or self._submission.asks_for_functions(found.test):
             return True
-        first = self._public.get(found.test, [])[:1]
-        return any(not public.passed for public in first) or any(
-            kind.startswith(("raised", "not defined")) for kind in found.kinds
-        )
+        failed_in_public = found.test in self._public and not self._public[found.test][0].passed
+        return failed_in_public or any(kind.startswith(("raised", "not defined")) for kind in found.kinds)
 
 
 def _with_fingerprint(found: Attempt) -> Attempt:

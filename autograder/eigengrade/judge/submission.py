@@ -10,12 +10,12 @@ from eigengrade.intake.work import Work
 from eigengrade.program.cells import Cell
 from eigengrade.program.dependencies import needed_for
 from eigengrade.program.program import Program
-from eigengrade.program.scripts import Script, Step, partial_script, whole_script
+from eigengrade.program.scripts import Script, partial_script, whole_script
 from eigengrade.program.short_run import are_constants, short_statements
 from eigengrade.suite.autograder import Autograder
 from eigengrade.suite.test_files import Test
 from eigengrade.supervisor.limits import Budget, Limits
-from eigengrade.supervisor.run import Run, Setback
+from eigengrade.supervisor.run import Fatal, Run
 from eigengrade.supervisor.sandboxes import Sandboxes, Setup
 
 
@@ -29,7 +29,7 @@ class Submission(ExitStack):
         scripts = (name for name in (*work.files, *autograder.public_files) if name.endswith(".py"))
         modules = {part for name in scripts for part in name.removesuffix(".py").split("/")}
         self.program = Program(work.cells, modules, autograder.handout, autograder.stubs, autograder.prose)
-        self._fatal: dict[Step, Setback] = {}
+        self._fatal: Fatal = {}
 
     def asks_for_functions(self, test: Test) -> bool:
         if self.autograder.manifest.is_plain:

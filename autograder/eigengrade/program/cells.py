@@ -1,5 +1,6 @@
 """A notebook, reduced to what grading reads."""
 
+import re
 from collections.abc import Iterable
 from typing import Any
 
@@ -23,3 +24,8 @@ def statements(cells: Iterable[Cell]) -> list[Statement]:
 
 def shapes(cells: Iterable[Cell]) -> frozenset[str]:
     return frozenset(statement.shape for statement in statements(cells))
+
+
+def names_script(cells: list[Cell], module: str) -> bool:
+    """Whether the notebook speaks of this module's file, as it does of one that the student is to write."""
+    return any(re.search(rf"\b{re.escape(module)}\.py\b", cell.source) for cell in cells)

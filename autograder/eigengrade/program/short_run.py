@@ -32,7 +32,8 @@ def is_self_contained(program: Program, names: Iterable[str]) -> bool:
     if not all(map(program.is_library, packages)) or any(statement.reads & REFLECTION for statement in chosen):
         return False
     aliases = {name for s in program.statements for name, origin in s.origins if origin.partition(".")[0] in packages}
-    with_state = {name for statement in chosen if statement.has_state for name in statement.binds}
+    own = {name for statement in chosen if statement.kind != "import" for name in statement.binds}
+    with_state = own if any(statement.has_state for statement in chosen) else set()  # any of them may reach it
     exposed = {ANY_NAME, *aliases, *with_state}
     return not any(s.alters & exposed or s.reads & with_state for s in program.statements if s not in chosen)
 

@@ -34,6 +34,9 @@ class Form:
 
 def submit(desk: Desk, who: str, form: Form) -> int:
     """Returns the batch, by which it can be undone."""
+    for written in desk.run.outline.written:
+        if written.name == form["question"] and (form["do"] == "item" or form.all("item")):
+            desk.decisions.adopt_rubric(written.name, rubric_of(written, desk.decisions))
     with desk.decisions.transaction():
         if form["do"] == "undo":
             return desk.decisions.undo(who, int(form["batch"]))
@@ -49,8 +52,6 @@ def _marks(desk: Desk, form: Form) -> Changes:
         raise UserError("Give a reason, which the student will read.")
     if not form.all("member"):
         raise UserError("Tick the students that this is for.")
-    if items:
-        yield from _rubric(desk, question).items()
     for handle, _, version in (member.partition(" ") for member in form.all("member")):
         mark = Mark(points, items, comment, version) if points is not None or items or comment else None
         yield Key("mark", question, desk.standings[handle].student.id), mark
@@ -62,16 +63,7 @@ def _item(desk: Desk, form: Form) -> Changes:
         if points is None or not form["text"]:
             raise UserError("A rubric item needs points and a text.")
         item = Item(form["text"], points)
-    key = Key("item", form["question"], form["name"] or secrets.token_hex(4))
-    yield from (_rubric(desk, form["question"]) | {key: item}).items()
-
-
-def _rubric(desk: Desk, question: str) -> dict[Key, Item | None]:
-    """The master's rubric is stored when it is first used, so that rewording the master cannot change a mark."""
-    if desk.decisions.items(question) is not None:
-        return {}
-    written = {written.name: written for written in desk.run.outline.written}[question]
-    return {Key("item", question, name): item for name, item in rubric_of(written, desk.decisions).items()}
+    yield Key("item", form["question"], form["name"] or secrets.token_hex(4)), item
 
 
 def _ruling(desk: Desk, form: Form) -> Changes:

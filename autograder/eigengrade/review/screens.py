@@ -10,7 +10,7 @@ from urllib.parse import unquote, urlencode
 import jinja2
 
 from eigengrade.decisions.rubric import rubric_of
-from eigengrade.decisions.store import Conflict, Key
+from eigengrade.decisions.store import FROM_THE_MASTER, Conflict, Key
 from eigengrade.errors import UserError
 from eigengrade.report import pages
 from eigengrade.report.attention import MISSING_MARKS, needs_attention
@@ -154,11 +154,11 @@ class History(Screen):
     template = "history.html"
 
     def values(self) -> dict[str, Any]:
-        at, before = self.get_query_argument("at", ""), int(self.get_query_argument("before", "0"))
+        at, before = self.get_query_argument("at", ""), float(self.get_query_argument("before", "inf"))
         changes = (
             change
             for change in reversed(self.desk.decisions.log)
-            if (not at or digest(change.key.subject) == at) and (not before or change.batch < before)
+            if (not at or digest(change.key.subject) == at) and FROM_THE_MASTER < change.batch < before
         )
         batches = [list(batch) for _, batch in islice(groupby(changes, lambda change: change.batch), HISTORY_PAGE)]
         return {"batches": batches, "at": at, "has_more": len(batches) == HISTORY_PAGE}

@@ -1,6 +1,5 @@
 """What a submission may use. Time is counted so that it does not depend on how busy the machine is."""
 
-import math
 from typing import Annotated
 
 from msgspec import Meta, Struct
@@ -43,8 +42,9 @@ class OutOfTime(Stopped):
 class Budget:
     """CPU seconds. Time spent asleep or blocked counts half; time spent waiting for a core is free."""
 
-    def __init__(self, seconds: float, whole: "Budget | None" = None) -> None:
-        self.seconds, self._whole = seconds, whole
+    def __init__(self, seconds: float, whole: "Budget | None" = None, share: float = 1 / 4) -> None:
+        """A part gets at most `share` of what is left, so that many hangs still leave time for later answers."""
+        self.seconds, self._whole, self._share = seconds, whole, share
         self.spent = 0.0
         self._waited = 0.0
 
@@ -52,9 +52,12 @@ class Budget:
     def is_spent(self) -> bool:
         return self.spent > self.seconds or self._whole is not None and self._whole.is_spent
 
-    def part(self, seconds: float = math.inf, share: float = 1 / 4) -> "Budget":
-        """At most a share of what is left, so that many hangs still leave time for the answers after them."""
-        return Budget(min(seconds, max((self.seconds - self.spent) * share, SHORTEST_LIMIT)), self)
+    def part(self, seconds: float) -> "Budget":
+        return Budget(min(seconds, self._left(self._share)), self)
+
+    def optional(self) -> "Budget":
+        """Half of what is left, for a run that no question is sure to need. Its parts are as large as ours."""
+        return Budget(self._left(1 / 2), self, 2 * self._share)
 
     def spend(self, cpu: float, waited: float = 0.0) -> None:
         self.spent += cpu + waited / WAITING_FACTOR
@@ -69,3 +72,6 @@ class Budget:
             raise OutOfTime(f"it ran past the time limit of {self.seconds:.3g} s of CPU time")
         if self.is_spent:
             raise OutOfTime("the notebook as a whole ran past its time limit")
+
+    def _left(self, share: float) -> float:
+        return max((self.seconds - self.spent) * share, SHORTEST_LIMIT)

@@ -1,5 +1,6 @@
 """A script running in a sandbox. When something takes the process down, a new one is brought to the same point."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
@@ -11,7 +12,7 @@ from eigengrade.checks.failures import raised
 from eigengrade.errors import GraderFault
 from eigengrade.files import remove_tree
 from eigengrade.program.scripts import Step
-from eigengrade.supervisor.limits import Budget, Stopped
+from eigengrade.supervisor.limits import Budget, OutOfTime, Stopped
 from eigengrade.supervisor.process import SandboxProcess
 from eigengrade.supervisor.sandboxes import Sandboxes, Setup
 
@@ -32,8 +33,11 @@ class Setback:
     denial: m.Denial | None = None
 
 
+Fatal = dict[Step, tuple[Setback, float]]  # and the seconds that were not enough for it
+
+
 class Run:
-    def __init__(self, sandboxes: Sandboxes, setup: Setup, time: Budget, fatal: dict[Step, Setback]) -> None:
+    def __init__(self, sandboxes: Sandboxes, setup: Setup, time: Budget, fatal: Fatal) -> None:
         """`fatal` holds the steps that hung or crashed. Runs share it, so that each is waited for once."""
         self.setup, self.time = setup, time
         self.setbacks: dict[Setback, None] = {}  # in order
@@ -47,6 +51,10 @@ class Run:
         self._question = ""
         self._step_time = time
         self._changes: dict[Position, list[m.Request]] = defaultdict(list)
+
+    @property
+    def met_a_limit(self) -> bool:
+        return any(setback.is_limit for setback in self.setbacks)
 
     def checks(self) -> Iterator[str]:
         """Run to the end, waiting at each `grader.check`, whose question is yielded."""
@@ -101,19 +109,21 @@ class Run:
         """To the next check, or to the end of the step."""
         (index, checks), self.functions = self._at, set()
         step, self._at = self.setup.script.steps[index], (index + 1, 0)
-        if step in self._fatal:
-            self.setbacks[self._fatal[step]] = None
+        if not checks:
+            self._step_time = self.time.part(self.setup.limits.statement_seconds)
+        setback, too_short = self._fatal.get(step, (None, 0))
+        if setback and (setback in self.setbacks or self._step_time.seconds <= too_short):
+            self.setbacks[setback] = None
             return
         if self.time.is_spent:
             self.setbacks[Setback("the notebook", 0, "it ran out of time before its end", is_limit=True)] = None
             return
-        if not checks:
-            self._step_time = self.time.part(self.setup.limits.statement_seconds)
         request = m.Resume() if checks else m.Run(step.place, step.line, step.source, step.is_cell, [*step.forbidden])
         try:
             reply, _ = self._exchange(request, None, self._step_time)
         except Stopped as stop:
-            self._fatal[step] = Setback(step.place, 0 if step.is_cell else step.line, str(stop), is_limit=True)
+            setback = Setback(step.place, 0 if step.is_cell else step.line, str(stop), is_limit=True)
+            self._fatal[step] = setback, self._step_time.spent if isinstance(stop, OutOfTime) else math.inf
             return
         self._record(step, reply)
         if isinstance(reply, m.Check):
