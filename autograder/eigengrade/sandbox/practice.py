@@ -3,6 +3,7 @@
 BLAS maps its buffers, Matplotlib finds its fonts, and Python specialises code as it runs.
 """
 
+import io
 import socket
 import sys
 from contextlib import closing
@@ -26,6 +27,24 @@ def practise() -> None:
         for _ in range(10):
             sender.send(Call("practice"), (tuple(values), {}))
             receiver.receive()
-    if pyplot := sys.modules.get("matplotlib.pyplot"):
-        pyplot.plot([0, 1])
-        pyplot.close("all")
+    if "matplotlib.pyplot" in sys.modules:
+        for _ in range(3):
+            _practise_a_notebook()
+
+
+def _practise_a_notebook() -> None:
+    import matplotlib.pyplot as plt
+    import pandas as pd
+    from sklearn.linear_model import LogisticRegression
+
+    from eigengrade.sandbox.ipython import start_ipython
+
+    table = pd.read_csv(io.StringIO("text,x,y\na,1,0.5\nb,2,1.5\nb,3,2.5"))
+    repr(table[table["x"] > table["y"].mean()].sort_values("x").describe())
+    table.groupby("x")["y"].mean().plot()
+    table["text"].value_counts().plot.bar()
+    table["y"].hist()
+    plt.scatter(table["x"], table["y"])
+    plt.close("all")
+    LogisticRegression().fit(table[["x"]], table["text"])
+    start_ipython().run_cell("pass")

@@ -44,8 +44,6 @@ def _serve_tiers(controls: list[socket.socket], tiers: list[list[str]], confinem
         with suppress(Exception), redirect_stderr(io.StringIO()):
             importlib.import_module(module)
     practise()
-    if "IPython" in tiers[0]:
-        importlib.import_module("eigengrade.sandbox.ipython").start_ipython()
     if pyplot := sys.modules.get("matplotlib.pyplot"):
         vars(pyplot)["show"] = lambda *args, **options: shell.close_figures()
     gc.freeze()  # or the next tier's collections would copy every page of this one
