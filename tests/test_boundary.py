@@ -2,6 +2,7 @@ import array as array_module
 import itertools
 import re
 import socket
+import struct
 import threading
 import tracemalloc
 from collections import Counter, OrderedDict, UserList, defaultdict, deque, namedtuple
@@ -17,7 +18,7 @@ import scipy.sparse
 from eigengrade.boundary import messages as m
 from eigengrade.boundary.arguments import write_back
 from eigengrade.boundary.arrays import Array, Block, CannotCross
-from eigengrade.boundary.channel import WINDOW, Channel, Malformed, TooLarge, new_window
+from eigengrade.boundary.channel import BUFFER, Channel, Malformed, TooLarge
 from eigengrade.boundary.values import RECORDS, Tagged, decode, encode
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
@@ -71,15 +72,14 @@ def received(send):
 
     def sender():
         with theirs, suppress(OSError, EOFError):
-            send(Channel(theirs, window.fileno()))
+            send(Channel(theirs))
 
-    with new_window() as window:
-        (thread := threading.Thread(target=sender)).start()
-        try:
-            with ours:
-                return Channel(ours, window.fileno()).receive()
-        finally:
-            thread.join()
+    (thread := threading.Thread(target=sender)).start()
+    try:
+        with ours:
+            return Channel(ours).receive()
+    finally:
+        thread.join()
 
 
 def cross(value):
@@ -93,11 +93,7 @@ def frame(tree, block=b""):
 
 
 def forged(size, total, data):
-    def send(channel):
-        channel._window[: len(data)] = data
-        channel._give_turn(size, total)
-
-    return received(send)
+    return received(lambda channel: channel._socket.sendall(struct.pack("<QQ", size, total) + data))
 
 
 def assert_same(a, b):
@@ -261,31 +257,24 @@ def test_subclasses_arrive_as_plain_data():
 def test_objects_and_huge_values_are_refused_before_sending():
     with pytest.raises(CannotCross):
         encode([{"f": print}], [])
-    with pytest.raises(TooLarge), socket.socket(socket.AF_UNIX) as unused, new_window() as window:
-        Channel(unused, window.fileno()).send(m.Done(), np.zeros(2**24))
+    with pytest.raises(TooLarge), socket.socket(socket.AF_UNIX) as unused:
+        Channel(unused).send(m.Done(), np.zeros(2**24))
 
 
 def test_the_number_of_arrays_is_bounded_on_both_sides():
     arrays = (np.empty(0, bool),) * 100_000
     assert len(cross(arrays)) == 100_000
-    with pytest.raises(TooLarge, match="100,001 arrays"), socket.socket(socket.AF_UNIX) as end, new_window() as window:
-        Channel(end, window.fileno()).send(m.Done(), (*arrays, arrays[0]))
+    with pytest.raises(TooLarge, match="100,001 arrays"), socket.socket(socket.AF_UNIX) as end:
+        Channel(end).send(m.Done(), (*arrays, arrays[0]))
     with pytest.raises(ValueError, match="too many"):
         decode(encode((*arrays, arrays[0]), []), Block(bytes(16)))
 
 
-@pytest.mark.parametrize("size", [WINDOW - 64, WINDOW - 48, WINDOW - 32, WINDOW, 2 * WINDOW - 48, 2 * WINDOW + 1])
-def test_messages_that_end_near_the_edge_of_the_window(size):
+@pytest.mark.parametrize("size", [BUFFER - 48, BUFFER, 3 * BUFFER + 1])
+def test_messages_larger_than_the_sockets_buffer(size):
     data = np.random.default_rng(size).bytes(size)
     for value in (np.frombuffer(data, np.uint8), [data[:99], data, np.ones(3)], data.hex()):
         assert_same(cross(value), value)
-
-
-def test_a_sender_cannot_change_what_was_received():
-    sent = []
-    _, array = received(lambda channel: sent.append(channel) or channel.send(m.Done(), np.ones(9)))
-    sent[0]._window[:] = bytes(WINDOW)
-    assert array.sum() == 9
 
 
 def survives(message):

@@ -20,7 +20,9 @@ def test_the_short_run_holds_only_what_the_answer_needs():
     assert [statement.source for statement in short_statements(program, ["f"])] == TIDY
 
 
-@pytest.mark.parametrize("scratch", ["print(f([1]))", "x = 3", "import numpy as np", "k = 2", "y = k + 1", "1 / 0"])
+@pytest.mark.parametrize(
+    "scratch", ["print(f([1]))", "x = 3", "import numpy as np", "k = 2", "y = k + 1", "1 / 0", "np.linalg.inv([[k]])"]
+)
 def test_scratch_work_leaves_an_answer_self_contained(scratch):
     assert is_self_contained(Program(cells(*TIDY, scratch)), ["f"])
 
@@ -29,7 +31,14 @@ def test_scratch_work_leaves_an_answer_self_contained(scratch):
     "clutter",
     [
         *("k = 3", "k += 1", "for k in [1]: pass", "del k", "def f(x): return 0", "f = f([1])", "helper = print"),
-        *("import cupy as np", "np.sum = max", "np.seterr(all='raise')", "from math import *", "%run other.py"),
+        *(
+            "import cupy as np",
+            "np.sum = max",
+            "np.seterr(all='raise')",
+            "np.random.seed(1)",
+            "from math import *",
+            "%run other.py",
+        ),
         *("exec('k = 3')", "globals()['k'] = 3", "%time k = 3", "def change():\n    global k\n    k = 3"),
     ],
 )

@@ -103,29 +103,37 @@ def was_stopped(failure: Failure | None) -> bool:
 def _settle(test: Test, case: Any, run: Run, allowance: Allowance, calls: list[Call]) -> Failure | None:
     """A second try tells the answer's own failure from one that other answers, or our watching, brought about."""
     had_time = not allowance.time.is_spent
-    failure, watched = _try(test, case, run, allowance, calls)
+    failure = _try(test, case, run, allowance, calls)
     kind = failure and failure.symptom["kind"]
-    if kind == OUT_OF_TIME and watched and had_time:
+    if kind == OUT_OF_TIME and had_time and _was_watched(run, allowance.forbidden):
         allowance.time, allowance.forbidden = run.time.part(allowance.time.seconds), []
     elif kind == OUT_OF_MEMORY:
         run.close()
     else:
         return failure
-    return _try(test, case, run, allowance, calls)[0]
+    return _try(test, case, run, allowance, calls)
 
 
-def _try(test: Test, case: Any, run: Run, allowance: Allowance, calls: list[Call]) -> tuple[Failure | None, bool]:
-    """The failure, and whether the watcher was slowing the answer down."""
-    watched = False
+def _try(test: Test, case: Any, run: Run, allowance: Allowance, calls: list[Call]) -> Failure | None:
     try:
         allowance.time.check()
         run.make_ready()
-        if allowance.forbidden:
-            watched = run.ask(m.CanCall(allowance.forbidden), None, allowance.time)[1] is True
         if test.name in run.forbidden_calls:
-            return forbidden_failure(run.forbidden_calls[test.name]), watched
+            return forbidden_failure(run.forbidden_calls[test.name])
         if test.spec.in_judge:
-            return outside.run_case(test, case, Access(run, allowance.time, allowance.forbidden, calls)), watched
-        return inside.run_case(test, case, run, allowance.time, allowance.forbidden), watched
+            return outside.run_case(test, case, Access(run, allowance.time, allowance.forbidden, calls))
+        return inside.run_case(test, case, run, allowance.time, allowance.forbidden)
     except Stopped as stop:
-        return Failure(f"Your answer was stopped: {stop}.", _KINDS.get(type(stop), STOPPED)), watched
+        return Failure(f"Your answer was stopped: {stop}.", _KINDS.get(type(stop), STOPPED))
+
+
+def _was_watched(run: Run, forbidden: list[str]) -> bool:
+    """The watcher slows an answer down only once something forbidden is loaded, which the answer may do itself."""
+    imported = {name.partition(".")[0] for name in run.setup.script.imports}
+    if any(name.partition(".")[0] in imported for name in forbidden):
+        return True
+    with suppress(Stopped):
+        if forbidden:
+            run.make_ready()
+            return run.ask(m.CanCall(forbidden), None, run.time.part(1))[1] is True
+    return False

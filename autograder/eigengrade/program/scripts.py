@@ -28,7 +28,7 @@ class Script:
 
 def partial_script(chosen: Iterable[Statement], seeding: str = "") -> Script:
     found = list(chosen)
-    imports = frozenset(name for statement in found for name in statement.imports)
+    imports = _imports(found)
     return Script((*map(_step, found), *_seeding("the end", seeding)), "IPython" in imports, imports)
 
 
@@ -42,7 +42,7 @@ def whole_script(cells: list[Cell], seeding: str = "", split: Iterable[str] = ()
         if cell.checks:
             checks = "\n".join(f"__import__('otter').Notebook().check({question!r})" for question in cell.checks)
             steps += [*_seeding(place := f"after {cell.place}", seeding), Step(place, 1, checks)]
-    return Script(tuple(steps), whole=True)
+    return Script(tuple(steps), whole=True, imports=_imports(statements(cells)))
 
 
 def cut_short(cells: list[Cell], failed_at: Mapping[str, int]) -> list[str]:
@@ -54,6 +54,10 @@ def cut_short(cells: list[Cell], failed_at: Mapping[str, int]) -> list[str]:
         and len(found := statements([cell])) > 1
         and any(s.line > failed_at[cell.place] and (s.binds or s.alters - {"print", "display"}) for s in found)
     ]
+
+
+def _imports(found: list[Statement]) -> frozenset[str]:
+    return frozenset(name for statement in found for name in statement.imports)
 
 
 def _step(statement: Statement) -> Step:

@@ -4,11 +4,14 @@ It may award marks. Its failures stand only for an answer that is self-contained
 """
 
 import builtins
+import re
 from collections.abc import Iterable
 
 from eigengrade.program.effects import ANY_NAME, REFLECTION
 from eigengrade.program.program import Program
 from eigengrade.program.statements import Statement
+
+_NUMPY_STATE = re.compile(r"\.(set|random)")
 
 
 def short_statements(program: Program, names: Iterable[str]) -> list[Statement]:
@@ -35,7 +38,8 @@ def is_self_contained(program: Program, names: Iterable[str]) -> bool:
     own = {name for statement in chosen if statement.kind != "import" for name in statement.binds}
     with_state = own if any(statement.has_state for statement in chosen) else set()  # any of them may reach it
     exposed = {ANY_NAME, *aliases, *with_state}
-    return not any(s.alters & exposed or s.reads & with_state for s in program.statements if s not in chosen)
+    others = [statement for statement in program.statements if statement not in chosen]
+    return not any(s.reads & with_state or s.alters & exposed and not _only_computes(program, s) for s in others)
 
 
 def are_constants(program: Program, names: list[str], question: str) -> bool:
@@ -70,3 +74,12 @@ def _is_bound_once(program: Program, name: str) -> bool:
         return False
     meanings = {dict(s.origins).get(name, s.shape) if s.kind == "import" else s.shape for s in binders}
     return len(meanings) + hasattr(builtins, name) <= 1
+
+
+def _only_computes(program: Program, statement: Statement) -> bool:
+    """As `np.mean(x)` at the end of a cell does. A call of any other library may change its settings."""
+    is_numpy = all(
+        program.binders(name) and all(dict(s.origins).get(name) == "numpy" for s in program.binders(name))
+        for name in statement.alters
+    )
+    return is_numpy and not _NUMPY_STATE.search(statement.source)

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from eigengrade.boundary.channel import Channel, new_window
+from eigengrade.boundary.channel import Channel
 from eigengrade.boundary.messages import Call
 
 
@@ -21,9 +21,8 @@ def practise() -> None:
     values: list[Any] = [np.eye(2), np.random.default_rng(0), 1]
     if pandas := sys.modules.get("pandas"):
         values.append(pandas.DataFrame({"text": ["a", "b"], "number": [1, 2]}))
-    with new_window() as window:
-        sender, receiver = (Channel(end, window.fileno()) for end in socket.socketpair())
-    with closing(sender), closing(receiver):  # or every sandbox would share this window
+    sender, receiver = map(Channel, socket.socketpair())
+    with closing(sender), closing(receiver):
         for _ in range(10):
             sender.send(Call("practice"), (tuple(values), {}))
             receiver.receive()

@@ -1,8 +1,7 @@
 """The warm process: it imports the libraries once, then forks a sandbox whenever a judge asks.
 
-A judge asks by sending three files over the control socket: a channel's socket, a lifeline, and the channel's
-window. The sandbox's id goes out on the lifeline, and when the judge closes that, or dies, the sandbox is killed
-and its exit status goes out.
+A judge asks by sending two sockets over the control socket: a channel and a lifeline. The sandbox's id goes out on the
+lifeline, and when the judge closes that, or dies, the sandbox is killed and its exit status goes out.
 """
 
 import gc
@@ -66,28 +65,25 @@ def _serve(control: socket.socket, confinement: Confinement) -> None:
         for ready in select.select([*listening, *sandboxes], [], [])[0]:
             if ready is not control:
                 _end(ready, sandboxes.pop(ready), confinement)
-            elif not (request := socket.recv_fds(control, 1, 3))[0]:
+            elif not (request := socket.recv_fds(control, 1, 2))[0]:
                 listening = []
             elif fds := request[1]:  # without any, the judge only wanted the libraries loaded
-                connection, lifeline, window = socket.socket(fileno=fds[0]), socket.socket(fileno=fds[1]), fds[2]
+                connection, lifeline = (socket.socket(fileno=fd) for fd in fds)
                 if not (pid := os.fork()):
-                    _become_sandbox(connection, window, confinement)
+                    _become_sandbox(connection, confinement)
                 connection.close()
-                os.close(window)
                 sandboxes[lifeline] = pid
                 _tell(lifeline, pid)
 
 
-def _become_sandbox(connection: socket.socket, window: int, confinement: Confinement) -> NoReturn:
+def _become_sandbox(connection: socket.socket, confinement: Confinement) -> NoReturn:
     try:
         os.setsid()
         for stream in range(3):  # anything that sandboxes inherit, they share
             os.dup2(os.open(os.devnull, os.O_RDWR), stream)
-        channel = Channel(connection, window)
-        # The window's file too, and mmap's copy of it, or the sandbox could shrink it under the judge.
         os.closerange(3, connection.fileno())
         os.closerange(connection.fileno() + 1, 4096)
-        runner.serve(channel, confinement)
+        runner.serve(Channel(connection), confinement)
     finally:
         os._exit(70)
 

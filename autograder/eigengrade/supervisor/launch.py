@@ -65,12 +65,12 @@ class WarmProcess:
         with suppress(BrokenPipeError), self._stdin:
             self._stdin.write(json.dumps([*TIERS[:-1], [*TIERS[-1], *packages]]).encode())
 
-    def fork(self, tier: int, window: int) -> tuple[socket.socket, socket.socket, int | None]:
+    def fork(self, tier: int) -> tuple[socket.socket, socket.socket, int | None]:
         """A new sandbox's channel, its lifeline and its id."""
         (channel, their_channel), (lifeline, their_lifeline) = socket.socketpair(), socket.socketpair()
         lifeline.settimeout(STARTING_SECONDS)
         with their_channel, their_lifeline:  # open until the answer, as macOS can lose a file that is closed in transit
-            socket.send_fds(self._controls[tier], [b"!"], [their_channel.fileno(), their_lifeline.fileno(), window])
+            socket.send_fds(self._controls[tier], [b"!"], [their_channel.fileno(), their_lifeline.fileno()])
             ready = select.select([lifeline, self._controls[tier]], [], [], STARTING_SECONDS)[0]
         return channel, lifeline, next_number(lifeline) if lifeline in ready else None
 

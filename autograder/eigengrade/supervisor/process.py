@@ -11,7 +11,7 @@ from typing import Any
 import psutil
 
 from eigengrade.boundary import messages as m
-from eigengrade.boundary.channel import Channel, Malformed, new_window
+from eigengrade.boundary.channel import Channel, Malformed
 from eigengrade.errors import GraderFault
 from eigengrade.supervisor.launch import WarmProcess, next_number
 from eigengrade.supervisor.limits import (
@@ -41,9 +41,8 @@ class SandboxProcess:
         self._start, self._disk_limit = start, (start.disk_mb << 20) + given_bytes
         self._budget, self._watched = Budget(0), math.inf  # no limit applies until it has started
         self._born = time.monotonic()
-        with new_window() as window:
-            connection, self._lifeline, pid = warm.fork(tier, window.fileno())
-            self._channel = Channel(connection, window.fileno(), self._watch, TICK)
+        connection, self._lifeline, pid = warm.fork(tier)
+        self._channel = Channel(connection, self._watch, TICK)
         try:
             if pid is None:
                 raise SandboxUnavailable("the warm process has ended, or does not answer")
