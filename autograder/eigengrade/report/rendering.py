@@ -37,8 +37,8 @@ def render_markdown(text: str) -> Markup:
 
 def numbered(source: str) -> Markup:
     """Code with its lines' numbers, which messages cite."""
-    lines = Markup("\n").join(Markup("<span>{}</span>").format(line) for line in source.split("\n"))
-    return Markup('<pre class="code">{}</pre>').format(lines)
+    lines = html.escape(source).replace("\n", "</span>\n<span>")
+    return Markup(f'<pre class="code"><span>{lines}</span></pre>')
 
 
 def _part(part: Part) -> Markup:
