@@ -4,7 +4,6 @@ python benchmarks/speed.py [--size 300] [--sample 32] [--large 3000] [--seed 1] 
 """
 
 import argparse
-import copy
 import json
 import statistics
 import sys
@@ -13,11 +12,9 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from eigengrade.audit.generated_class import Generated, generate_class
+from eigengrade.audit.generated_class import code_cell, generate_class
 from eigengrade.files import write_tree
 from eigengrade.judge.pool import all_cores
-from eigengrade.program.statements import parse_cell
-from eigengrade.release.release import Release
 from measuring import BIN, build, grade, read_grades, report, run, write_class
 
 # Run in the handout's folder: the six functions alone on the graded inputs, then each `grader.check`.
@@ -73,19 +70,6 @@ def compare_scores(ours: Path, theirs: Path) -> str:
     return f"{same} question scores equal, {carried} higher by carrying forward"
 
 
-def without_demonstrations(student: Generated, release: Release, imports: bool) -> Generated:
-    """Keeps the set-up, the answers, the checks, the student's own cells, and the cell of imports or only NumPy's."""
-    given = {cell.source for cell in release.manifest.handout}
-    student = copy.deepcopy(student)
-    for cell in student.notebook["cells"]:
-        if cell["source"] in given and cell["cell_type"] == "code" and "grader" not in cell["source"]:
-            if any(statement.kind != "import" for statement in parse_cell(cell["source"])):
-                cell["source"] = ""
-            elif not imports:
-                cell["source"] = "import numpy as np"
-    return student
-
-
 def throughput(title: str, archive: Path, submissions: Path, sample: int) -> float:
     """Our three runs stand before, between and after the halves of Otter's, in case the machine's speed drifts."""
     notebooks, out, their_out = sorted(submissions.iterdir()), *map(submissions.with_suffix, (".ours", ".otter"))
@@ -116,15 +100,12 @@ def main() -> None:
             assert (row["total"] != row["possible"]) == bool(student.wrong), f"{student.id} got {row['total']}"
         again = grade(archive, full, work / "full.ours").seconds
         report("Grading again with nothing changed", f"{again:.1f} s, {again / first:.1%} of the first run")
-        for imports, title in ((True, "without demonstration cells"), (False, "without the handout's imports too")):
-            bare = write_class(work / title, (without_demonstrations(s, release, imports) for s in students))
-            bare_seconds = throughput(f"The same {title}", archive, bare, options.sample)
 
         source = release.source
         write_tree(work / "handout", release.handout_files() | source.data | source.private | release.for_tests)
         run(sys.executable, "-c", FLOOR_AND_CHECKS, cwd=work / "handout")
         floor, check = json.loads((work / "handout" / "times.json").read_bytes())
-        each = bare_seconds * all_cores() / options.size
+        each = first * all_cores() / options.size
         report(
             "  per submission and core, against the floor", f"{each:.3f} s against {floor:.3f} s: {each / floor:.1f}×"
         )
@@ -136,6 +117,10 @@ def main() -> None:
         report("One submission from a cold start, median", f"{middle:.2f} s (slowest {max(ours):.1f} s): {ratio:.1f}×")
         peaks = [grade(archive, one, work / f"peak-{i}", watch_memory=True).peak_mb for i, one in enumerate(singles)]
         report("  peak memory of all processes", f"{statistics.median(peaks):.0f} MB (most {max(peaks):.0f} MB)")
+        untidy = next(student for student in students if student.wrong == ["covariance"])
+        untidy.notebook["cells"].append(code_cell("exec('pass')"))  # which could change any answer
+        whole = grade(archive, write_class(work / "whole", [untidy]), work / "whole.out", watch_memory=True)
+        report("  with whole runs of the notebook", f"{whole.seconds:.1f} s, {whole.peak_mb:.0f} MB")
         helps = [run(BIN / "eigengrade", "--help").seconds for _ in range(5)]
         report("eigengrade --help; the slowest grader.check", f"{statistics.median(helps):.2f} s; {check:.2f} s")
 

@@ -7,11 +7,13 @@ import shutil
 import sys
 import tempfile
 import zipfile
+from datetime import datetime
 from pathlib import Path
 
 import nbformat
 from eigengrade.audit.generated_class import generate_class
 from measuring import BIN, build, grade, report, run, write_class
+from nbclient import NotebookClient
 from speed import otter
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
@@ -29,6 +31,23 @@ def commands(work: Path) -> None:
     for command in ("build", "audit"):
         for name in ("small", "pca", "variance", "images"):
             timed(command, name)
+        timed(command, "small", "--question", "largest_rise")
+    timed("site", "small", "--out", "small-site")
+    timed("site", "--out", "site")
+    for name in ("small", "pca", "variance", "images"):
+        export(name, work / "course/dist")
+
+
+def export(name: str, dist: Path) -> None:
+    """The last cell of the solved notebook, in a real kernel."""
+    solved, folder = nbformat.read(dist / f"{name}-solution.ipynb", 4), dist / f"{name}-solved"
+    shutil.copytree(dist / "handouts" / name, folder)
+    nbformat.write(solved, folder / f"{name}.ipynb")
+    NotebookClient(solved).execute(cwd=folder)
+    last = next(cell for cell in solved.cells if cell.cell_type == "code" and "grader.export(" in cell.source)
+    start, end = (datetime.fromisoformat(last.metadata.execution[f"iopub.status.{at}"]) for at in ("busy", "idle"))
+    assert (folder / f"{name}-submission.zip").exists()
+    report(f"grader.export() in {name}", f"{(end - start).total_seconds():.1f} s")
 
 
 def against_otter(name: str, archive: Path, submissions: Path, notebooks: list[Path]) -> None:
@@ -72,7 +91,7 @@ def large_inputs(work: Path) -> None:
         ) as archive:
             archive.write(work / "course/dist/pca-solution.ipynb", "mine.ipynb")
     seconds = grade(work / "course/dist/pca-autograder.zip", heavy, work / "heavy.out").seconds
-    report("20 zips of 31 MB, each a whole handout folder", f"{seconds:.1f} s")
+    report(f"20 zips of {(heavy / '0.zip').stat().st_size >> 20} MB, each a whole handout folder", f"{seconds:.1f} s")
 
 
 if __name__ == "__main__":

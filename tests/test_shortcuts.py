@@ -1,5 +1,9 @@
 """Each fast path gives what the plain path gives, on generated untidy notebooks."""
 
+import subprocess
+import sys
+from types import SimpleNamespace
+
 import pytest
 from clutter import FILES, HIDDEN, KINDS, assignment, untidy
 from eigengrade.intake.work import find_work
@@ -7,7 +11,9 @@ from eigengrade.judge.judge import open_judge
 from eigengrade.judge.scoring import score
 from eigengrade.program.cells import Cell
 from eigengrade.program.scripts import whole_script
+from eigengrade.release.proofs import judge_of
 from eigengrade.report.gradescope import results_json
+from eigengrade.supervisor.libraries import EVERYTHING
 from eigengrade.supervisor.limits import Budget
 from eigengrade.supervisor.sandboxes import Sandboxes
 from support import Notebook, built, grade, master, question, visible
@@ -35,6 +41,29 @@ def test_shortcuts_take_no_marks_and_one_run_equals_two(course, monkeypatch):
         with monkeypatch.context() as patch:
             patch.setattr(judge, "runs_together", False)
             assert examined(judge, notebook, files) == fast, seed
+
+
+UNTUNED = """import os, eigengrade.sandbox.warm as warm
+assert "GLIBC_TUNABLES" not in os.environ and warm.practise and warm.prepare_to_fork
+warm.practise = warm.prepare_to_fork = lambda: None
+warm.main()"""
+
+
+def test_tiers_practice_and_allocator_tuning_change_no_result(course, monkeypatch):
+    release, judge = course
+    notebooks = [untidy(release, seed) for seed in range(2000, 2008)]
+    tuned, popen = [examined(judge, *notebook) for notebook in notebooks], subprocess.Popen
+
+    def untuned(command, env, **options):
+        del env["GLIBC_TUNABLES"]
+        return popen([sys.executable, "-P", "-c", UNTUNED, command[-1]], env=env, **options)
+
+    monkeypatch.setattr("eigengrade.supervisor.sandboxes.tier_for", lambda script: EVERYTHING)
+    monkeypatch.setattr(
+        "eigengrade.supervisor.launch.subprocess", SimpleNamespace(**vars(subprocess) | {"Popen": untuned})
+    )
+    with judge_of(release, confined=True) as plain:
+        assert [examined(plain, *notebook) for notebook in notebooks] == tuned
 
 
 def test_a_right_notebook_runs_whole_only_once(course, monkeypatch):

@@ -42,6 +42,8 @@ def _serve_tiers(controls: list[socket.socket], tiers: list[list[str]], confinem
     for module in tiers[0]:
         with suppress(Exception), redirect_stderr(io.StringIO()):
             importlib.import_module(module)
+    if "IPython" in tiers[0]:
+        importlib.import_module("eigengrade.sandbox.ipython").start_ipython()
     practise()
     if pyplot := sys.modules.get("matplotlib.pyplot"):
         vars(pyplot)["show"] = lambda *args, **options: shell.close_figures()
