@@ -1,6 +1,6 @@
 """eigengrade against plain `otter run`, on the same zip, generated submissions and cores.
 
-python benchmarks/speed.py [--size 300] [--sample 32] [--large 3000] [--seed 1] [--variety 1]
+python benchmarks/speed.py [--size 300] [--sample 16] [--seed 1] [--variety 1]
 """
 
 import argparse
@@ -16,6 +16,8 @@ from eigengrade.audit.generated_class import code_cell, generate_class
 from eigengrade.files import write_tree
 from eigengrade.judge.pool import all_cores
 from measuring import BIN, build, grade, read_grades, report, run, write_class
+
+HIDDEN_PACKAGES = str(Path(__file__).parents[1] / "tests/hidden_packages")
 
 # Run in the handout's folder: the six functions alone on the graded inputs, then each `grader.check`.
 FLOOR_AND_CHECKS = """
@@ -35,12 +37,9 @@ json.dump([floor, max(checks)], open("times.json", "w"))
 def otter(archive: Path, notebooks: list[Path], out: Path) -> float:
     """Otter's best fair set-up: every core, one BLAS thread each, no Docker and no PDF. Seconds per notebook."""
 
-    # JupyterLite brings this package in. Otter's own installation lacks it, and it would slow every start.
-    write_tree(hidden := out.with_name("hidden"), {"rfc3987_syntax.py": b"raise ImportError"})
-
     def one(notebook: Path) -> None:
         (out / notebook.stem).mkdir(parents=True)
-        run(BIN / "otter", "run", "-a", archive, "-o", out / notebook.stem, notebook, PYTHONPATH=str(hidden))
+        run(BIN / "otter", "run", "-a", archive, "-o", out / notebook.stem, notebook, PYTHONPATH=HIDDEN_PACKAGES)
 
     started = time.perf_counter()
     with ThreadPoolExecutor(all_cores()) as pool:
@@ -85,7 +84,7 @@ def throughput(title: str, archive: Path, submissions: Path, sample: int) -> flo
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    for option, default in {"size": 300, "sample": 32, "large": 3000, "seed": 1, "variety": 1}.items():
+    for option, default in {"size": 300, "sample": 16, "seed": 1, "variety": 1}.items():
         parser.add_argument(f"--{option}", type=int, default=default)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
@@ -123,17 +122,6 @@ def main() -> None:
         report("  with whole runs of the notebook", f"{whole.seconds:.1f} s, {whole.peak_mb:.0f} MB")
         helps = [run(BIN / "eigengrade", "--help").seconds for _ in range(5)]
         report("eigengrade --help; the slowest grader.check", f"{statistics.median(helps):.2f} s; {check:.2f} s")
-
-        if options.large:
-            large = write_class(work / "large", generate_class(release, options.large, options.seed + 1))
-            small_run, large_run = (
-                grade(archive, c, c.with_suffix(".watched"), watch_memory=True) for c in (full, large)
-            )
-            report(
-                f"{options.large} submissions against {options.size}",
-                f"{large_run.seconds / small_run.seconds:.1f}× the time; "
-                f"peak {large_run.peak_mb:.0f} MB against {small_run.peak_mb:.0f} MB",
-            )
 
 
 if __name__ == "__main__":

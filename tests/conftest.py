@@ -1,8 +1,10 @@
 import os
+from pathlib import Path
 
 from eigengrade.threads import ONE_THREAD
 
 os.environ.update(ONE_THREAD)  # before NumPy loads, as the command does
+os.environ["PYTHONPATH"] = str(Path(__file__).with_name("hidden_packages"))
 
 import pytest
 from eigengrade.course import Course
