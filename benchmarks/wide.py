@@ -43,7 +43,7 @@ def export(name: str, dist: Path) -> None:
     solved, folder = nbformat.read(dist / f"{name}-solution.ipynb", 4), dist / f"{name}-solved"
     shutil.copytree(dist / "handouts" / name, folder)
     nbformat.write(solved, folder / f"{name}.ipynb")
-    NotebookClient(solved).execute(cwd=folder)
+    NotebookClient(solved, skip_cells_with_tag="none").execute(cwd=folder)
     last = next(cell for cell in solved.cells if cell.cell_type == "code" and "grader.export(" in cell.source)
     start, end = (datetime.fromisoformat(last.metadata.execution[f"iopub.status.{at}"]) for at in ("busy", "idle"))
     assert (folder / f"{name}-submission.zip").exists()

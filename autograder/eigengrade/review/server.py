@@ -2,6 +2,7 @@
 
 import asyncio
 import errno
+import gc
 import secrets
 import signal
 from collections.abc import Callable
@@ -31,6 +32,7 @@ async def _serve(folder: GradingFolder, port: int | None, address: str, echo: Ca
         if port is not None or error.errno != errno.EADDRINUSE:
             raise UserError(f"Cannot listen on {address}, port {port or USUAL_PORT}: {error.strerror}.") from None
         sockets = netutil.bind_sockets(0, address)
+    gc.set_threshold(100_000)  # or every few key presses would wait for a walk over the whole class
     desk, token, stop = Desk(folder), _token(folder), asyncio.Event()
     publisher = Publisher(desk)
     application = web.Application(
