@@ -181,3 +181,9 @@ def test_blackboard(tmp_path, save):
 def test_brightspace(tmp_path):
     data, _ = fill(tmp_path, BRIGHTSPACE.encode(), [standing(Student("5", "Zoë Example", "brightspace"))])
     assert data.decode().splitlines()[1:] == ["#00731,#zoe,Example,Zoë,45.00,#"] and b"Quiz" not in data
+
+
+def test_spaces_around_the_titles_change_nothing(tmp_path):
+    header, rows = CANVAS.format("").split("\n", 1)
+    written, _ = fill(tmp_path, f"{header.replace(',', ' , ')}\n{rows}".encode(), [standing(Student("1"))])
+    assert written.decode().splitlines()[1:] == CANVAS_IMPORT.splitlines()[1:]

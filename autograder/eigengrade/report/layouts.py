@@ -62,7 +62,7 @@ def platform_of(rows: list[list[str]]) -> str:
 
 def layout_of(sheet: Sheet, title: str | None, assignment: str) -> Layout:
     """`title` is the column that was asked for, if any."""
-    platform, titles = platform_of(sheet.rows[sheet.header :][:1]) or "moodle", [t.casefold() for t in sheet.titles]
+    platform, titles = platform_of([sheet.titles]) or "moodle", [t.casefold() for t in sheet.titles]
     id = next((titles.index(name) for name in ID_COLUMNS[platform] if name in titles), 0)
     if platform == "moodle":
         grade, maximum = _moodle_column(sheet, title)
