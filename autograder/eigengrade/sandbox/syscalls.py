@@ -94,10 +94,11 @@ class _Program(ctypes.Structure):
 
 @functools.cache
 def _compile(allow: frozenset[str], signals: bool) -> _Program:
-    with open(os.memfd_create("filter"), "w+b") as file:
-        _filter(allow, signals).export_bpf(file)
-        file.seek(0)
-        instructions = file.read()
+    source, sink = os.pipe()  # the longest filter that Linux takes fits in one
+    with open(source, "rb") as reading:
+        with open(sink, "wb") as writing:
+            _filter(allow, signals).export_bpf(writing)
+        instructions = reading.read()
     return _Program(len(instructions) // 8, instructions)
 
 
