@@ -94,3 +94,8 @@ def test_state_that_a_helper_fills_calls_for_a_whole_run():
 def test_a_script_is_named_only_by_its_whole_name():
     notebook = cells("import lightning.pytorch", "# see my_tools.py")
     assert [names_script(notebook, name) for name in ("lightning", "tools", "my_tools")] == [False, False, True]
+
+
+def test_a_comprehension_binds_only_what_it_assigns():
+    [found] = statements(cells("a = {k: [(last := v * f) for v in k] for k in {j for j in b}}"))
+    assert found.binds == {"a", "last"} and {"b", "f"} <= found.reads and not found.reads & {"j", "k", "v"}

@@ -12,11 +12,14 @@ _BINDING_MAGICS = {"run", "pylab", "store", "load_ext", "reset", "run_cell"}
 _MAGIC_BINDS = re.compile(r"(?<=def )\w+|\w+(?= *=[^=])")
 _LITERAL = (ast.Constant, ast.UnaryOp, ast.BinOp, ast.Tuple, ast.unaryop, ast.operator, ast.expr_context)
 _CONTAINERS = (ast.List, ast.Dict, ast.Set)
+_INLINED = (ast.ListComp, ast.SetComp, ast.DictComp)
 
 
 def on_names(node: ast.stmt, nodes: list[ast.AST], source: str) -> tuple[set[str], set[str], set[str], set[str]]:
     """The global names that it binds, reads at any time, reads when it runs, and alters."""
-    binds, reads, reads_now = _scoped(node, source)
+    binds, reads, reads_now = _scoped(
+        node, _with_generators(source) if any(isinstance(n, _INLINED) for n in nodes) else source
+    )
     alters = set(_altered(nodes)) | ({ANY_NAME} if reads & REFLECTION else set())
     if any(isinstance(n, ast.alias) and n.name == "*" for n in nodes):
         binds.add(ANY_NAME)
@@ -83,6 +86,19 @@ def _root(node: ast.expr) -> str:
     return node.id if isinstance(node, ast.Name) else ""
 
 
+def _with_generators(source: str) -> str:
+    """From Python 3.12 on, the symbol table takes a comprehension's variables for those of the scope around it."""
+
+    class Generators(ast.NodeTransformer):
+        def visit(self, node: ast.AST) -> ast.AST:
+            node = self.generic_visit(node)
+            if isinstance(node, ast.DictComp):
+                return ast.GeneratorExp(ast.Tuple([node.key, node.value], ast.Load()), node.generators)
+            return ast.GeneratorExp(node.elt, node.generators) if isinstance(node, ast.ListComp | ast.SetComp) else node
+
+    return ast.unparse(Generators().visit(ast.parse(source)))
+
+
 def _scoped(node: ast.stmt, source: str) -> tuple[set[str], set[str], set[str]]:
     try:
         top = symtable.symtable(source, "", "exec")
@@ -99,6 +115,6 @@ def _scoped(node: ast.stmt, source: str) -> tuple[set[str], set[str], set[str]]:
         used = [s for s in scope.get_symbols() if s.is_global()]
         reads |= {s.get_name() for s in used if s.is_referenced()}
         binds |= {s.get_name() for s in used if s.is_assigned() or s.is_imported()}
-        if scope.get_name() in ("listcomp", "setcomp", "dictcomp", "genexpr") and scope in top.get_children():
+        if scope.get_name() == "genexpr" and scope in top.get_children():
             reads_now |= {s.get_name() for s in used}
     return binds, reads, reads_now
