@@ -9,6 +9,7 @@ ANY_NAME = "*"  # bound by `from helpers import *` and `%run`, whose names canno
 REFLECTION = {"eval", "exec", "globals", "locals", "vars", "setattr", "delattr", "__import__", "__builtins__"}
 
 _BINDING_MAGICS = {"run", "pylab", "store", "load_ext", "reset", "run_cell"}
+_RUNNING_MAGICS = {"time", "timeit", "prun", "capture"}
 _MAGIC_BINDS = re.compile(r"(?<=def )\w+|\w+(?= *=[^=])")
 _LITERAL = (ast.Constant, ast.UnaryOp, ast.BinOp, ast.Tuple, ast.unaryop, ast.operator, ast.expr_context)
 _CONTAINERS = (ast.List, ast.Dict, ast.Set)
@@ -16,11 +17,11 @@ _INLINED = (ast.ListComp, ast.SetComp, ast.DictComp)
 
 
 def on_names(node: ast.stmt, nodes: list[ast.AST], source: str) -> tuple[set[str], set[str], set[str], set[str]]:
-    """The global names that it binds, reads at any time, reads when it runs, and alters."""
+    """The global names that it binds, reads at any time, reads when it runs, and assigns into."""
     binds, reads, reads_now = _scoped(
         node, _with_generators(source) if any(isinstance(n, _INLINED) for n in nodes) else source
     )
-    alters = set(_altered(nodes)) | ({ANY_NAME} if reads & REFLECTION else set())
+    assigns_into = set(_assigned_into(nodes)) | ({ANY_NAME} if reads & REFLECTION else set())
     if any(isinstance(n, ast.alias) and n.name == "*" for n in nodes):
         binds.add(ANY_NAME)
     if "get_ipython" in reads:  # a magic's code is a string, so take every word in it for a name
@@ -28,8 +29,13 @@ def on_names(node: ast.stmt, nodes: list[ast.AST], source: str) -> tuple[set[str
         words = set(re.findall(r"[^\W\d]\w*", text))
         reads, reads_now = reads | words, reads_now | words
         binds |= {ANY_NAME} if words & _BINDING_MAGICS else set(_MAGIC_BINDS.findall(text))
-        alters |= {ANY_NAME} if words & {"time", "timeit", "prun", "capture"} else set()  # these run any code
-    return binds, reads, reads_now, alters
+        assigns_into |= {ANY_NAME} if words & _RUNNING_MAGICS else set()
+    return binds, reads, reads_now, assigns_into
+
+
+def calls(nodes: list[ast.AST]) -> Iterator[str]:
+    """The dotted names that it calls without using the result."""
+    return (_dotted(node.value) for node in nodes if isinstance(node, ast.Expr) and isinstance(node.value, ast.Call))
 
 
 def imports(nodes: list[ast.AST]) -> Iterator[str]:
@@ -70,20 +76,24 @@ def _made_of(value: ast.expr, kinds: tuple[type, ...]) -> bool:
     return all(isinstance(part, kinds) for part in ast.walk(value))
 
 
-def _altered(nodes: list[ast.AST]) -> Iterator[str]:
+def _assigned_into(nodes: list[ast.AST]) -> Iterator[str]:
     for node in nodes:
         if isinstance(node, ast.Attribute | ast.Subscript) and not isinstance(node.ctx, ast.Load):
-            yield (root := _root(node))
+            yield (root := _dotted(node).partition(".")[0])
             if isinstance(node, ast.Attribute) and root != "self":
                 yield ANY_NAME  # the name may be an alias of any module, class or function
-        elif isinstance(node, ast.Expr) and isinstance(node.value, ast.Call):
-            yield _root(node.value)
 
 
-def _root(node: ast.expr) -> str:
-    while isinstance(node, ast.Attribute | ast.Subscript | ast.Call):
-        node = node.func if isinstance(node, ast.Call) else node.value
-    return node.id if isinstance(node, ast.Name) else ""
+def _dotted(node: ast.expr) -> str:
+    """The names and attributes on the way to it: `a.b(x)[0].c` gives `a.b.c`."""
+    match node:
+        case ast.Name(name):
+            return name
+        case ast.Attribute(owner, name):
+            return f"{_dotted(owner)}.{name}"
+        case ast.Call(inner) | ast.Subscript(inner):
+            return _dotted(inner)
+    return ""
 
 
 def _with_generators(source: str) -> str:

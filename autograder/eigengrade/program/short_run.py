@@ -4,14 +4,21 @@ It may award marks. Its failures stand only for an answer that is self-contained
 """
 
 import builtins
-import re
 from collections.abc import Iterable
+
+import numpy as np
 
 from eigengrade.program.effects import ANY_NAME, REFLECTION
 from eigengrade.program.program import Program
 from eigengrade.program.statements import Statement
 
-_NUMPY_STATE = re.compile(r"\.(set|random)")
+# NumPy's own marking of what computes on arrays. Any other call of a library may change that library's settings.
+_ON_ARRAYS = {
+    f"{module.__name__}.{name}"
+    for module in (np, np.linalg)
+    for name, function in vars(module).items()
+    if isinstance(function, np.ufunc | type(np.mean))
+}
 
 
 def short_statements(program: Program, names: Iterable[str]) -> list[Statement]:
@@ -39,7 +46,7 @@ def is_self_contained(program: Program, names: Iterable[str]) -> bool:
     with_state = own if any(statement.has_state for statement in chosen) else set()  # any of them may reach it
     exposed = {ANY_NAME, *aliases, *with_state}
     others = [statement for statement in program.statements if statement not in chosen]
-    return not any(s.reads & with_state or s.alters & exposed and not _only_computes(program, s) for s in others)
+    return not any(s.reads & with_state or _may_change(program, s, exposed) for s in others)
 
 
 def are_constants(program: Program, names: list[str], question: str) -> bool:
@@ -76,10 +83,11 @@ def _is_bound_once(program: Program, name: str) -> bool:
     return len(meanings) + hasattr(builtins, name) <= 1
 
 
-def _only_computes(program: Program, statement: Statement) -> bool:
-    """As `np.mean(x)` at the end of a cell does. A call of any other library may change its settings."""
-    is_numpy = all(
-        program.binders(name) and all(dict(s.origins).get(name) == "numpy" for s in program.binders(name))
-        for name in statement.alters
+def _may_change(program: Program, statement: Statement, names: set[str]) -> bool:
+    """`np.mean(x)` at the end of a cell leaves `np` as it was."""
+    calls = (call.partition(".") for call in statement.calls)
+    return bool(statement.assigns_into & names) or any(
+        name in names
+        and any(f"{dict(s.origins).get(name)}{dot}{rest}" not in _ON_ARRAYS for s in program.binders(name))
+        for name, dot, rest in calls
     )
-    return is_numpy and not _NUMPY_STATE.search(statement.source)

@@ -29,7 +29,8 @@ class Statement(Struct, frozen=True, eq=False):
     binds: frozenset[str] = frozenset()
     reads: frozenset[str] = frozenset()  # at any time, so inside function bodies too
     reads_now: frozenset[str] = frozenset()
-    alters: frozenset[str] = frozenset()  # names that it assigns into, or calls only for the effect
+    assigns_into: frozenset[str] = frozenset()
+    calls: frozenset[str] = frozenset()  # dotted names, called only for the effect
     imports: frozenset[str] = frozenset()  # dotted names, imported anywhere in it
     origins: frozenset[tuple[str, str]] = frozenset()  # each name that it imports, with what that stands for
     checks: tuple[str, ...] = ()  # questions that it passes to `grader.check`
@@ -38,6 +39,10 @@ class Statement(Struct, frozen=True, eq=False):
     blank: bool = False
     error: str = ""
     place: str = ""  # its cell
+
+    @property
+    def alters(self) -> frozenset[str]:
+        return self.assigns_into | {call.partition(".")[0] for call in self.calls}
 
     @property
     def modules(self) -> set[str]:
@@ -115,7 +120,7 @@ def _analyse(node: ast.stmt, source: str, line: int) -> Statement:
         kind = "import"
     else:
         kind = "definition" if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef) else "action"
-    binds, reads, reads_now, alters = (frozenset(names) for names in effects.on_names(node, nodes, source))
+    binds, reads, reads_now, assigns_into = map(frozenset, effects.on_names(node, nodes, source))
     return Statement(
         line,
         source,
@@ -124,7 +129,8 @@ def _analyse(node: ast.stmt, source: str, line: int) -> Statement:
         binds,
         reads,
         reads_now,
-        alters,
+        assigns_into,
+        calls=frozenset(effects.calls(nodes)),
         imports=frozenset(effects.imports(nodes)),
         origins=frozenset(effects.origins(nodes)),
         checks=tuple(filter(None, map(_checked_question, nodes))) if kind == "action" else (),
