@@ -253,3 +253,11 @@ def test_a_slip_in_using_a_check_is_named(tmp_path, line, advice):
     with pytest.raises(UserError) as caught:
         built(tmp_path, master(config + question("x", "x = 1 # SOLUTION", case("x", line))), **{"assignment.toml": ""})
     assert advice in str(caught.value) and "observe" not in str(caught.value)
+
+
+def test_a_public_case_that_needs_a_hidden_one_stops_the_build(tmp_path):
+    cells = question("bag", "bag = [] # SOLUTION", "# HIDDEN\nbag.append(5); bag\n=> [5]")
+    write(tmp_path, {"hw.ipynb": master(cells + question("n", "n = sum(bag) # SOLUTION", "n\n=> 5"))})
+    output = run("build", "hw.ipynb", cwd=tmp_path, status=1)
+    assert "question n" in output and "only after a hidden test" in output
+    assert not (tmp_path / "dist").exists()

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from eigengrade.files import write_tree
 from eigengrade.intake.work import Work
 from eigengrade.judge.attempts import BrokenTest, allowance_for, attempt
+from eigengrade.judge.findings import Findings
 from eigengrade.judge.judge import Judge, open_judge
 from eigengrade.judge.submission import is_about_functions
 from eigengrade.program.cells import Cell
@@ -77,7 +78,22 @@ def whole_solution_fits(release: Release, judge: Judge) -> list[Problem]:
         for index in finding.failed[:1] if release.manifest.questions[name].in_judge else ():  # the rest ran whole
             text = f"the solution fails this test when the whole notebook runs.\n{finding.failures[index]}"
             problems.append(_at_case(release, name, index, text, level))
-    return problems
+    return problems + _needing_hidden_cases(release, judge, findings)
+
+
+def _needing_hidden_cases(release: Release, judge: Judge, apart: Findings) -> list[Problem]:
+    """Otter runs all cases together. In a student's notebook, and on Gradescope, the public ones run alone."""
+    failing = [test for test in judge.autograder.tests if apart.questions[test.name].failed and not test.spec.in_judge]
+    together = judge.examine(judge.autograder.solution).questions if failing and not apart.limits else apart.questions
+    text = (
+        "the solution passes this test only after a hidden test has run, so right answers would fail it. "
+        "Have the hidden test work on a copy, or move its set-up into this one."
+    )
+    return [
+        _at_case(release, test.check_name, min(lost), text)
+        for test in failing
+        if (lost := set(apart.questions[test.name].failed) - set(together[test.name].failed))
+    ]
 
 
 def blank_fails(release: Release, judge: Judge) -> list[Problem]:
