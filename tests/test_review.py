@@ -283,3 +283,11 @@ def test_strangers_are_refused(server):
         ask("POST", Origin=own),
     ]
     assert {response.status for response in refused} == {403}
+
+
+def test_only_a_written_question_takes_a_rubric_item(small, server, page):
+    def add_item(question):
+        form = {"do": "item", "question": question, "text": "Clear", "points": "1", "seen": "0"}
+        return page.request.post(home := f"http://127.0.0.1:{server.port}", form=form, headers={"Origin": home}).status
+
+    assert [add_item(name) for name in ("largest_rise", "gone", small.manifest.written[0].name)] == [400, 400, 200]

@@ -58,6 +58,8 @@ def _marks(desk: Desk, form: Form) -> Changes:
 
 
 def _item(desk: Desk, form: Form) -> Changes:
+    if all(written.name != form["question"] for written in desk.run.outline.written):
+        raise KeyError(form["question"])
     points, item = form.number("points"), None
     if not form["delete"]:
         if points is None or not form["text"]:
