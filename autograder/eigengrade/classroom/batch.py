@@ -106,8 +106,9 @@ def _grade(
             except NotGradable as problem:
                 folder.save(Record(student, refusal(problem), version))
             else:
-                student.upload = _digest({str(n): data for n, data in enumerate(sorted(contents.values()))})[:16]
-                fingerprint = version + _digest(contents)
+                hashes = {name: hashlib.sha256(data).digest() for name, data in contents.items()}
+                student.upload = _digest({"": b"".join(sorted(hashes.values()))})[:16]
+                fingerprint = version + _digest(hashes)
                 if not earlier or earlier.fingerprint != fingerprint or earlier.result.status == GRADER_FAULT:
                     yield (student, fingerprint), contents
                     continue

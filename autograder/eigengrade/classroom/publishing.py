@@ -12,7 +12,6 @@ from pathlib import Path
 
 import msgspec
 from markupsafe import Markup
-from msgspec.structs import replace
 
 from eigengrade import files
 from eigengrade.classroom.folder import GradingFolder, LatestRun, open_existing
@@ -47,8 +46,8 @@ def publish(folder: GradingFolder) -> Published:
         warnings = exchange_marks(folder, decisions, troubles)
         standings, scores, answers = [], {}, dict[tuple[str, str], str]()
         for record in folder.records():
-            record.result = held_for(troubles, record.result)
-            standings.append(standing := standing_in(run, record, decisions, troubles))
+            record = held_for(troubles, record)
+            standings.append(standing := standing_in(run, record, decisions))
             scores[record.student.id] = scores_of(record)
             answers |= _write_student(folder.path, standing, record, run.outline)
 
@@ -66,16 +65,15 @@ def publish(folder: GradingFolder) -> Published:
         return Published(standings, changes, attention, filled, [*map(str, troubles), *folder.warnings, *warnings])
 
 
-def standing_in(run: LatestRun, record: Record, decisions: Decisions, troubles: list[Trouble]) -> Standing:
-    held = replace(record, result=held_for(troubles, record.result))
-    return standing_of(held, run.outline, decisions, stale=not record.fingerprint.startswith(run.zip))
+def standing_in(run: LatestRun, record: Record, decisions: Decisions) -> Standing:
+    return standing_of(record, run.outline, decisions, stale=not record.fingerprint.startswith(run.zip))
 
 
 def exchange_marks(folder: GradingFolder, decisions: Decisions, troubles: list[Trouble]) -> list[str]:
     """Take in what was changed in marks.csv, and write it afresh. Returns warnings."""
     run, versions, wanted, students = folder.latest_run(), {}, set(), {}
     for record in folder.records():
-        standing = standing_in(run, record, decisions, troubles)
+        standing = standing_in(run, held_for(troubles, record), decisions)
         students[record.student.id] = record.student
         for line in standing.lines:
             versions[key := Key("mark", line.name, record.student.id)] = line.version

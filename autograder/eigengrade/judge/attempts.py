@@ -55,6 +55,10 @@ class Attempt:
         return not any(self.failures.values())
 
     @property
+    def met_a_limit(self) -> bool:
+        return any(map(was_stopped, self.failures.values())) or self.run.met_a_limit
+
+    @property
     def worth(self) -> tuple[float, int]:
         passed = [self.test.cases[index] for index, failure in self.failures.items() if not failure]
         return sum(case.points for case in passed), len(passed)

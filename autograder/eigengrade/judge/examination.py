@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from eigengrade.checks.diagnosis import general_hint
 from eigengrade.judge import carrying, causes, notes
-from eigengrade.judge.attempts import Attempt, was_stopped
+from eigengrade.judge.attempts import Attempt
 from eigengrade.judge.findings import Finding, Findings
 from eigengrade.judge.rounds import Rounds, best
 from eigengrade.judge.submission import Submission
@@ -59,9 +59,7 @@ def _record(submission: Submission, finding: Finding, attempts: list[Attempt]) -
     if not chosen.passed:
         finding.denied = finding.denied or causes.denial_behind(submission, attempts)
         finding.trouble = finding.trouble or causes.trouble_behind(submission, attempts)
-        finding.stopped |= any(
-            any(map(was_stopped, found.failures.values())) or found.run.met_a_limit for found in attempts
-        )
+        finding.stopped |= any(found.met_a_limit for found in attempts)
 
 
 def _note_symptoms(finding: Finding, found: Attempt) -> None:

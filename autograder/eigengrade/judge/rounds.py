@@ -70,7 +70,7 @@ class Rounds:
 
         def attempt_all(test: Test) -> Attempt:
             found = attempt(test, run, range(len(test.cases)), allowance_for(test, run))
-            if any(map(was_stopped, found.failures.values())) or run.met_a_limit:
+            if found.met_a_limit:
                 raise Stopped
             return _with_fingerprint(found)
 

@@ -27,21 +27,20 @@ class Settings(msgspec.Struct, forbid_unknown_fields=True):
 
 
 def read_settings(path: Path) -> Settings:
-    return msgspec.convert(_checked(path), Settings)
+    return _read(path)[0]
 
 
 def read_limits(path: Path) -> dict[str, Any]:
     """Only those that the file sets."""
-    return _checked(path).get("limits", {})
+    return _read(path)[1].get("limits", {})
 
 
-def _checked(path: Path) -> dict[str, Any]:
+def _read(path: Path) -> tuple[Settings, dict[str, Any]]:
     try:
         stored = tomllib.loads(path.read_text(encoding="utf-8-sig"))
         if stored.get("format", 1) == 1 and isinstance(stored.get("limits"), dict):
             stored["limits"].pop("scratch_seconds", None)  # a limit of format 1 only
-        msgspec.convert(stored, Settings)
-        return stored
+        return msgspec.convert(stored, Settings), stored
     except UnicodeError:
         raise UserError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
     except (tomllib.TOMLDecodeError, msgspec.ValidationError) as error:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from eigengrade.results import HELD, Record, Result
+from eigengrade.results import HELD, Record
 
 SMALLEST_CLASS = 3
 
@@ -42,7 +42,8 @@ def shared_troubles(records: Iterable[Record]) -> list[Trouble]:
     ]
 
 
-def held_for(troubles: list[Trouble], result: Result) -> Result:
+def held_for(troubles: list[Trouble], record: Record) -> Record:
+    result = record.result
     held = {(trouble.error, question) for trouble in troubles for question in trouble.questions}
     questions = [
         replace(q, held=q.held or f"most of the class met the same error ({q.trouble})")
@@ -50,4 +51,6 @@ def held_for(troubles: list[Trouble], result: Result) -> Result:
         else q
         for q in result.questions
     ]
-    return replace(result, status=HELD, questions=questions) if questions != result.questions else result
+    if questions == result.questions:
+        return record
+    return replace(record, result=replace(result, status=HELD, questions=questions))

@@ -9,7 +9,7 @@ from eigengrade.classroom.folder import GradingFolder
 from eigengrade.classroom.publishing import standing_in
 from eigengrade.decisions.store import Mark
 from eigengrade.report.standing import REMOVED, Line, Standing
-from eigengrade.report.troubles import Trouble, shared_troubles
+from eigengrade.report.troubles import Trouble, held_for, shared_troubles
 from eigengrade.results import Record, digest
 
 
@@ -67,7 +67,7 @@ class Desk:
             self.standings.pop(digest(id), None)
         self.run, self.troubles, self._versions, self._changes_read = run, troubles, versions, len(self.decisions.log)
         self.standings = {
-            handle: self.standings.get(handle) or standing_in(run, record, self.decisions, troubles)
+            handle: self.standings.get(handle) or standing_in(run, held_for(troubles, record), self.decisions)
             for handle, record in self._records.items()
         }
 

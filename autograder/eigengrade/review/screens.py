@@ -135,7 +135,7 @@ class Person(Screen):
 
     def values(self) -> dict[str, Any]:
         handle = self.get_query_argument("at")
-        result = held_for(self.desk.troubles, self.desk.record(handle).result)
+        result = held_for(self.desk.troubles, self.desk.record(handle)).result
         return pages.student_values(self.desk.standings[handle], result, self.desk.run.outline, True) | {
             "handle": handle,
             "editable": True,
