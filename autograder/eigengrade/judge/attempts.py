@@ -81,7 +81,10 @@ def attempt(test: Test, run: Run, indexes: Iterable[int], allowance: Allowance) 
             failure = found.failures[index] = _settle(test, test.cases[index], run, allowance, calls)
         except outside.TestError as error:
             raise BrokenTest(test, index, str(error)) from error
-        found.denials += run.denials if failure else []
+        if failure:
+            found.denials += run.denials
+        else:  # hints need only what such calls were given, and results can be large
+            calls[:] = [Call(call.arguments) for call in calls]
     return found
 
 

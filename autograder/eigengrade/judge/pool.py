@@ -1,5 +1,6 @@
 """Judges in forked processes. One that dies costs only the job that it had."""
 
+import gc
 import itertools
 import multiprocessing
 import os
@@ -93,3 +94,5 @@ def _serve(work: Callable[[Any], Any], state: Callable[[], object], seconds: flo
         value = work(job)
         signal.alarm(0)
         line.send((value, done < JOBS_PER_FORK and state() == at_start))
+        gc.collect()  # a failure's traceback holds the job's arrays, whose size does not hasten a collection
+        gc.freeze()  # so that the next one looks only at the next job
