@@ -4,6 +4,7 @@ from pathlib import Path
 from eigengrade.threads import ONE_THREAD
 
 os.environ.update(ONE_THREAD)  # before NumPy loads, as the command does
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each command would compile the package again
 os.environ["PYTHONPATH"] = str(Path(__file__).with_name("hidden_packages"))
 
 import pytest

@@ -10,7 +10,7 @@ from eigengrade.course import Course
 from eigengrade.judge.judge import open_judge
 from eigengrade.release.build import prepare
 from eigengrade.release.execute import run_in_kernel
-from support import Notebook, write
+from support import Notebook, built, grade, master, question, write
 
 COUNT = int(os.environ.get("CLUTTERED", 12))
 
@@ -67,3 +67,15 @@ def test_no_question_scores_below_the_kernel(course, number, tmp_path):
     code = "\n---\n".join(cell["source"] for cell in notebook.cells if cell["cell_type"] == "code")
     print("kernel:", theirs, "ours:", ours)
     assert theirs and all(ours.get(name, -1) >= score for name, score in theirs.items()), f"{result}\n{code}"
+
+
+def test_tables_and_arrays_print_as_in_a_kernel(tmp_path):
+    opening = "import numpy as np, pandas as pd\npd.reset_option('display.max_columns')\n"
+    opening += "import faulthandler, sys\nfaulthandler.enable()\nthird = sys.stdout.writable() / 3 # SOLUTION"
+    values = [f"pd.DataFrame(np.full({shape}, third))" for shape in ((1, 9), (2, 30), (70, 1))]
+    values += ["pd.Series([str(third) * 9])", "np.full((40, 40), third)"]
+    notebook = nbformat.reads(master(question("q", opening, *(f"str({value})" for value in values))), 4)
+    run_in_kernel(notebook, tmp_path)
+    release, archive = built(tmp_path, nbformat.writes(notebook))
+    with open_judge(archive) as judge:
+        assert [case.passed for case in grade(judge, Notebook.solved(release)).questions[0].cases] == [True] * 5

@@ -21,7 +21,8 @@ from support import Notebook, built, grade, master, question, visible
 
 @pytest.fixture(scope="module", params=KINDS)
 def course(request, tmp_path_factory):
-    release, archive = built(tmp_path_factory.mktemp(request.param), assignment(request.param), **FILES)
+    text = assignment(request.param).replace("from given import SCALE", "SCALE = 1")  # so that small tiers get a turn
+    release, archive = built(tmp_path_factory.mktemp(request.param), text, **FILES)
     with open_judge(archive) as judge:
         yield release, judge
 
@@ -58,7 +59,7 @@ def test_tiers_practice_and_allocator_tuning_change_no_result(course, monkeypatc
         del env["GLIBC_TUNABLES"]
         return popen([sys.executable, "-P", "-c", UNTUNED, command[-1]], env=env, **options)
 
-    monkeypatch.setattr("eigengrade.supervisor.sandboxes.tier_for", lambda script: EVERYTHING)
+    monkeypatch.setattr("eigengrade.supervisor.sandboxes.tier_for", lambda *needs: EVERYTHING)
     monkeypatch.setattr(
         "eigengrade.supervisor.launch.subprocess", SimpleNamespace(**vars(subprocess) | {"Popen": untuned})
     )
@@ -125,3 +126,16 @@ def test_a_step_that_ran_out_of_time_runs_again_where_it_has_more(small, small_z
         for seconds, is_stopped in ((1, True), (1, True), (20, False)):
             (run := submission.start(whole_script([slow]), Budget(seconds))).finish()
             assert run.met_a_limit == is_stopped
+
+
+@pytest.mark.parametrize(
+    ("cell", "is_loaded"),
+    [
+        ("import math", False),
+        *((cell, True) for cell in ("import pandas", "import given", "exec('import scipy')", "%run given.py")),
+    ],
+)
+def test_a_whole_run_starts_with_every_library_that_it_may_want(course, cell, is_loaded):
+    release, judge = course
+    notebook = Notebook.solved(release).insert("import sys\nraise ValueError('sk' + 'learn' in sys.modules)")
+    assert f"ValueError: {is_loaded}" in "".join(examined(judge, notebook.insert(cell)).notes)

@@ -21,13 +21,14 @@ from eigengrade.judge.findings import Findings
 from eigengrade.judge.pool import in_forks
 from eigengrade.judge.scoring import score
 from eigengrade.judge.submission import Submission, is_about_functions
+from eigengrade.program.scripts import Script
 from eigengrade.results import Result, fault, refusal
 from eigengrade.suite.autograder import Autograder, unpack
 from eigengrade.suite.manifest import read_manifest
 from eigengrade.suite.packages import modules_to_load
 from eigengrade.suite.test_files import Test
 from eigengrade.supervisor.launch import WarmProcess
-from eigengrade.supervisor.libraries import EVERYTHING, NUMPY, SCIPY
+from eigengrade.supervisor.libraries import NUMPY, SCIPY, tier_for
 from eigengrade.supervisor.limits import STARTING_SECONDS, WALL_CLOCK_FACTOR, Limits, Stopped
 from eigengrade.supervisor.probe import prove_confinement
 from eigengrade.supervisor.sandboxes import Sandboxes
@@ -49,7 +50,8 @@ class Judge(ExitStack):
             return
         # Someone in a class will need SciPy, and until the solution is graded the other cores are idle.
         short = all(map(is_about_functions, self.autograder.tests))
-        self._sandboxes.warm.load(EVERYTHING if not short else SCIPY if len(first) == CLASS else NUMPY)
+        whole = tier_for(Script((), whole=True), self.autograder.imports)
+        self._sandboxes.warm.load(whole if not short else SCIPY if len(first) == CLASS else NUMPY)
         self._check_solution()
         prepare_to_fork()
         seconds = 2 * WALL_CLOCK_FACTOR * self._limits.total_seconds + STARTING_SECONDS
@@ -121,7 +123,7 @@ def open_judge(
         autograder = Autograder(private, manifest, source.name)
         stack.callback(autograder.forget_modules)
         _publish(autograder, public)
-        sandboxes = Sandboxes(warm, folders, public, autograder.public_files)
+        sandboxes = Sandboxes(warm, folders, public, autograder.public_files, autograder.imports)
         if confined:
             courses = [root / "solutions" for root in (installed_course(), Path.cwd(), source.resolve().parent.parent)]
             prove_confinement(sandboxes, [private, source, *courses, *secrets])

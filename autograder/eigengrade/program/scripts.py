@@ -22,7 +22,7 @@ class Step:
 @dataclass(frozen=True)
 class Script:
     steps: tuple[Step, ...]
-    whole: bool  # runs in IPython's shell, with every library loaded and its own copy of the data
+    whole: bool  # runs in IPython's shell, with the libraries loaded and its own copy of the data
     imports: frozenset[str] = frozenset()
 
 

@@ -27,6 +27,12 @@ class Output(io.TextIOBase):
             raise TooMuchOutput(f"it printed more than the limit of {self._limit_mb} MB")
         return len(text)
 
+    def writable(self) -> bool:
+        return True
+
+    def fileno(self) -> int:
+        return 1  # which leads nowhere
+
     def take(self) -> str:
         text, self._kept, self._size = "".join(self._kept), [], 0
         return text

@@ -26,8 +26,10 @@ def practise() -> None:
         for _ in range(10):
             sender.send(Call("practice"), (tuple(values), {}))
             receiver.receive()
-    if "matplotlib.pyplot" in sys.modules:
-        for _ in range(3):
+    for _ in range(3):
+        if ipython := sys.modules.get("eigengrade.sandbox.ipython"):
+            ipython.start_ipython().run_cell("pass")
+        if "matplotlib.pyplot" in sys.modules:
             _practise_a_notebook()
 
 
@@ -35,8 +37,6 @@ def _practise_a_notebook() -> None:
     import matplotlib.pyplot as plt
     import pandas as pd
     from sklearn.linear_model import LogisticRegression
-
-    from eigengrade.sandbox.ipython import start_ipython
 
     table = pd.read_csv(io.StringIO("text,x,y\na,1,0.5\nb,2,1.5\nb,3,2.5"))
     repr(table[table["x"] > table["y"].mean()].sort_values("x").describe())
@@ -46,4 +46,3 @@ def _practise_a_notebook() -> None:
     plt.scatter(table["x"], table["y"])
     plt.close("all")
     LogisticRegression().fit(table[["x"]], table["text"])
-    start_ipython().run_cell("pass")

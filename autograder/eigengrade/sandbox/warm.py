@@ -5,7 +5,6 @@ lifeline, and when the judge closes that, or dies, the sandbox is killed and its
 """
 
 import gc
-import importlib
 import io
 import json
 import os
@@ -20,9 +19,10 @@ from typing import NoReturn
 from eigengrade.boundary.channel import Channel
 from eigengrade.boundary.memory import prepare_to_fork
 from eigengrade.files import remove_tree
-from eigengrade.sandbox import runner, shell
+from eigengrade.sandbox import runner
 from eigengrade.sandbox.confinement import Confinement
 from eigengrade.sandbox.practice import practise
+from eigengrade.sandbox.preloading import import_as_in_jupyter
 
 NUMBER = struct.Struct("<q")
 
@@ -39,14 +39,13 @@ def main() -> None:
 
 def _serve_tiers(controls: list[socket.socket], tiers: list[list[str]], confinement: Confinement) -> None:
     """Serve the first tier of libraries. A fork serves the next ones, and loads them only once they are asked for."""
+    gc.disable()  # importing makes many objects and little garbage
     for module in tiers[0]:
         with suppress(Exception), redirect_stderr(io.StringIO()):
-            importlib.import_module(module)
-    if "IPython" in tiers[0]:
-        importlib.import_module("eigengrade.sandbox.ipython").start_ipython()
+            import_as_in_jupyter(module)
+    gc.freeze()
+    gc.enable()
     practise()
-    if pyplot := sys.modules.get("matplotlib.pyplot"):
-        vars(pyplot)["show"] = lambda *args, **options: shell.close_figures()
     gc.freeze()  # or the next tier's collections would copy every page of this one
     if not (following := os.fork()):
         controls[0].close()

@@ -23,6 +23,7 @@ from eigengrade.otter_adapter import grading
 from eigengrade.program.cells import shapes, statements
 from eigengrade.program.dependencies import needed_for
 from eigengrade.program.scripts import seeding_for
+from eigengrade.program.statements import Statement
 from eigengrade.results import Outline
 from eigengrade.suite.manifest import Manifest, Spec
 from eigengrade.suite.packages import package_warnings
@@ -61,7 +62,7 @@ class Autograder:
 
     def load_ahead(self) -> None:
         """Do once what every judge would, while the sandboxes' libraries load on another core."""
-        _ = self.outline, self.wanted, self.inside_files, self.stubs, [test.modules for test in self.tests]
+        _ = self.outline, self.wanted, self.inside_files, self.stubs
         with self.test_environment():
             for module in sorted({module for test in self.tests if test.spec.in_judge for module in test.modules}):
                 with suppress(Exception):  # the case that needs it will say so
@@ -133,6 +134,12 @@ class Autograder:
     def public_files(self) -> list[str]:
         """A plain Otter zip does not say which of its files are secret, and Otter shows them all."""
         return self.all_files if self.manifest.is_plain else self.manifest.public_files
+
+    @cached_property
+    def imports(self) -> frozenset[str]:
+        """The packages and files that the tests and the solution import."""
+        parts: list[Test | Statement] = [*self.tests, *statements(self.manifest.solution)]
+        return frozenset(module for part in parts for module in part.modules)
 
     @cached_property
     def inside_files(self) -> dict[str, Path]:

@@ -5,6 +5,7 @@ import re
 import site
 import sys
 import sysconfig
+from collections.abc import Set
 from pathlib import Path
 
 from eigengrade.program.program import is_installed
@@ -14,16 +15,31 @@ from eigengrade.program.scripts import Script
 # are fixed, so that what one student imports never changes what the next one finds.
 TIERS = (
     (),  # NumPy, which the sandbox's own code needs, and its stand-in for Otter
+    ("IPython",),
     ("pandas", "scipy.linalg", "eigengrade.boundary.tables"),
     ("scipy.stats", "scipy.spatial"),
     ("sklearn.decomposition", "sklearn.linear_model", "sklearn.pipeline", "sklearn.neighbors"),
-    ("matplotlib.pyplot", "matplotlib.backends.backend_agg", "IPython"),  # and the assignment's other packages
+    ("matplotlib.pyplot", "matplotlib.backends.backend_agg"),  # and the assignment's other packages
 )
-NUMPY, PANDAS, SCIPY, SKLEARN, EVERYTHING = range(len(TIERS))
+NUMPY, IPYTHON, PANDAS, SCIPY, SKLEARN, EVERYTHING = range(len(TIERS))
 _DRAWS = re.compile(r"\.(plot|hist|boxplot)\b|plot_|Display\.")  # pandas and scikit-learn load Matplotlib for these
+_SMALL = {*sys.stdlib_module_names, "numpy", "IPython", "otter", "google", "checks", "reference"}
+_MAY_LOAD = re.compile(r"pandas|scipy|sklearn|matplotlib|pylab|pickle|importlib|runpy|%run|%load")
 
 
-def tier_for(script: Script) -> int:
+def tier_for(script: Script, assignment: Set[str]) -> int:
+    """`assignment` holds what its tests and its solution import."""
+    return _for_whole_run(script, assignment) if script.whole else _for_short_run(script)
+
+
+def _for_whole_run(script: Script, assignment: Set[str]) -> int:
+    """Its failures are final, so no library that it may want is left for it to load within its own limits."""
+    packages = {module.partition(".")[0] for module in script.imports} | assignment
+    is_small = packages <= _SMALL and not any(_MAY_LOAD.search(step.source) for step in script.steps)
+    return IPYTHON if is_small else EVERYTHING
+
+
+def _for_short_run(script: Script) -> int:
     def tier(module: str) -> int:
         package = module.partition(".")[0]
         if package in sys.stdlib_module_names or package in ("numpy", "otter") or not is_installed(package):
@@ -32,7 +48,7 @@ def tier_for(script: Script) -> int:
             return PANDAS
         return {"scipy": SCIPY, "sklearn": SKLEARN}.get(package, EVERYTHING)
 
-    needed = EVERYTHING if script.whole else max(map(tier, script.imports), default=NUMPY)
+    needed = max(map(tier, script.imports), default=NUMPY)
     draws = needed != NUMPY and any(_DRAWS.search(step.source) for step in script.steps)
     return EVERYTHING if draws else needed
 

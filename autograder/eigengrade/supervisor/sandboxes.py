@@ -34,6 +34,7 @@ class Sandboxes:
     folders: Path
     public: Path
     public_files: list[str]
+    imports: frozenset[str]  # of the tests and the solution
 
     def start(self, setup: Setup) -> SandboxProcess:
         folder, limits, whole = tempfile.mkdtemp(dir=self.folders), setup.limits, setup.script.whole
@@ -42,7 +43,7 @@ class Sandboxes:
             given = lay_out(Path(folder), setup.work, self.public, names, setup.secret_files, whole)
             sizes = limits.memory_mb, limits.disk_mb, limits.output_mb
             start = m.Start(folder, setup.work.home, *sizes, limits.allow, whole, setup.functions, setup.stubs)
-            return SandboxProcess(self.warm, start, tier_for(setup.script), given)
+            return SandboxProcess(self.warm, start, tier_for(setup.script, self.imports), given)
         except BaseException:
             remove_tree(folder)
             raise
