@@ -1,6 +1,6 @@
 """Where a submission's time goes, on one core: the mean wall time of each kind of step.
 
-python benchmarks/breakdown.py {pca,light,heavy} [--size 60]
+python benchmarks/breakdown.py {pca,variance,images,plain,light,heavy} [--size 60]
 """
 
 import argparse
@@ -48,12 +48,12 @@ def time_calls(owner: type, name: str, kind: Callable[..., str]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("course", choices=["pca", *doctest_courses.COURSES])
+    parser.add_argument("course", choices=["pca", "variance", "images", *doctest_courses.COURSES])
     parser.add_argument("--size", type=int, default=60)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        if options.course == "pca":
-            release, archive = measuring.build("pca", Path(scratch))
+        if options.course not in doctest_courses.COURSES:
+            release, archive = measuring.build(options.course, Path(scratch))
             students = generate_class(release, options.size + 1, seed=1)
         else:
             archive, solved = doctest_courses.assign(options.course, Path(scratch))

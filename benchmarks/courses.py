@@ -1,6 +1,6 @@
-"""The two doctest courses, beside plain Otter and beside the floor.
+"""The doctest courses, beside plain Otter and beside the floor.
 
-python benchmarks/courses.py [--light 300] [--heavy 60] [--sample 8] [--seed 1]
+python benchmarks/courses.py [--plain 300] [--light 300] [--heavy 60] [--sample 8] [--seed 1]
 """
 
 import argparse
@@ -10,7 +10,7 @@ import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from doctest_courses import assign, generate_class
+from doctest_courses import COURSES, assign, generate_class
 from eigengrade.judge.pool import all_cores
 from measuring import read_grades, report, write_class
 from speed import throughput
@@ -29,10 +29,10 @@ def floor(folder: Path, notebooks: list[Path]) -> list[float]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    for option, default in {"light": 300, "heavy": 60, "sample": 8, "seed": 1}.items():
+    for option, default in {"plain": 300, "light": 300, "heavy": 60, "sample": 8, "seed": 1}.items():
         parser.add_argument(f"--{option}", type=int, default=default)
     options = vars(parser.parse_args())
-    for name in filter(options.get, ("light", "heavy")):
+    for name in filter(options.get, COURSES):
         with tempfile.TemporaryDirectory() as scratch:
             archive, solved = assign(name, work := Path(scratch))
             students = list(generate_class(name, solved, options[name], options["seed"]))

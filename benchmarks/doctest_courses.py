@@ -1,4 +1,4 @@
-"""Two generated courses of the usual kind: doctests on variables, some hidden, in zips made by `otter assign`."""
+"""Generated courses of the usual kind: doctests on variables, some hidden, in zips made by `otter assign`."""
 
 import random
 import sys
@@ -51,20 +51,29 @@ FITS = [
     Question("tree = cross_val_score(DecisionTreeRegressor(max_depth=6, random_state=0), features, trips['fare'])", ("=6", "=2"), "len(tree)", "f'{tree.mean():.3f}'"),
     Question("tips = cross_val_score(LogisticRegression(), features, trips['fare'] > 20)", ("> 20", "> 9"), "len(tips)", "f'{tips.mean():.3f}'"),
 ]  # fmt: skip
-COURSES = {
-    "light": (500, [*TABLES[:-1], TABLES[-1]._replace(plots=1)]),
-    "heavy": (100_000, [*(q._replace(plots=2) for q in (*TABLES, *FITS[:2])), FITS[2]]),
+LOOPS = [
+    Question("kms = [float(row['km']) for row in trips]", ("'km'", "'fare'"), "len(kms)", "round(sum(kms))"),
+    Question("longest = max(kms)", ("max", "min"), "longest > 0", "round(longest, 2)"),
+    Question("cities = sorted({row['city'] for row in trips})", ("sorted(", "2 * sorted("), "cities[0]", "cities"),
+    Question("def fare(km):\n    return 3 + 2 * km", ("3 +", "4 +"), "fare(1)", "fare(10)"),
+    Question("def hour_of(row):\n    return int(row['hour']) % 12", ("12", "24"), "hour_of({'hour': '3'})", "hour_of({'hour': '15'})"),
+    Question("shared = sum(row['riders'] != '1' for row in trips)", ("!=", "=="), "0 < shared < len(trips)", "shared"),
+]  # fmt: skip
+COURSES = {  # the table's rows, the opening cell and the questions
+    "plain": (500, "import csv\ntrips = list(csv.DictReader(open('trips.csv')))", LOOPS),
+    "light": (500, OPENING, [*TABLES[:-1], TABLES[-1]._replace(plots=1)]),
+    "heavy": (100_000, OPENING, [*(q._replace(plots=2) for q in (*TABLES, *FITS[:2])), FITS[2]]),
 }
 
 
 def assign(name: str, folder: Path) -> tuple[Path, Notebook]:
     """Returns the autograder zip and the solved notebook."""
-    (rows, questions), rng = COURSES[name], np.random.default_rng(0)
+    (rows, opening, questions), rng = COURSES[name], np.random.default_rng(0)
     km, hour = rng.gamma(2, 4, rows).round(2) + 0.1, rng.binomial(23, 0.6, rows)
     columns = {"km": km, "hour": hour, "riders": rng.integers(1, 5, rows), "city": rng.choice([*"ABCDE"], rows)}
     trips = pd.DataFrame(columns | {"fare": (3 + 2 * km + rng.normal(0, 2, rows)).round(2)})
     text = (
-        f"--- ASSIGNMENT CONFIG\nfiles: [trips.csv]\ngenerate: true\nexport_cell: {{pdf: false}}\n--- code\n{OPENING}\n"
+        f"--- ASSIGNMENT CONFIG\nfiles: [trips.csv]\ngenerate: true\nexport_cell: {{pdf: false}}\n--- code\n{opening}\n"
     )
     for number, item in enumerate(questions):
         text += f"--- code\n{MODELS}\n" * (number == len(TABLES))
@@ -81,9 +90,9 @@ def assign(name: str, folder: Path) -> tuple[Path, Notebook]:
 
 def generate_class(name: str, solved: Notebook, size: int, seed: int) -> Iterator[Generated]:
     """As for the lessons: four in ten have a mistake, and three in ten have scratch cells."""
-    rng, questions = random.Random(seed), COURSES[name][1]
+    rng, questions = random.Random(seed), COURSES[name][2]
     for number in range(size):
-        notebook, wrong = solved.insert(f"draft = {number}", "import numpy"), []
+        notebook, wrong = solved.insert(f"draft = {number}", "trips.csv"), []
         if rng.random() < MISTAKE_RATE:
             wrong = [(item := rng.choice(questions)).answer]
             notebook = notebook.replace(item.answer, item.answer.replace(*item.slip))
