@@ -38,7 +38,9 @@ def assignment(kind):
     config = (
         f"--- ASSIGNMENT CONFIG\nfiles: [data, given.py]\ntests: {{files: true, ok_format: {kind == 'doctests'}}}\n"
     )
-    return master(config + OPENING + questions[0] + DEMONSTRATION + "".join(questions[1:]))
+    # Without the helper, most whole runs start from a small tier of libraries.
+    opening = OPENING.replace("from given import SCALE", "SCALE = 1") if kind == "doctests" else OPENING
+    return master(config + opening + questions[0] + DEMONSTRATION + "".join(questions[1:]))
 
 
 # Ways to have the factor F in an answer: cells to put first, how to write it, and files to upload.

@@ -36,6 +36,8 @@ def test_scratch_work_leaves_an_answer_self_contained(scratch):
             "np.sum = max",
             "np.seterr(all='raise')",
             "np.random.seed(1)",
+            *("old = np.seterr(all='raise')", "_ = np.random.seed(1)", "print(np.seterr(all='raise'))"),
+            "import warnings\nwarnings.simplefilter('error')",
             "np.errstate(all='raise').__enter__()",
             "np.__dict__.update(sum=max)",
             "from numpy import seterr as strict\nstrict('raise')",
@@ -47,6 +49,12 @@ def test_scratch_work_leaves_an_answer_self_contained(scratch):
 )
 def test_whatever_may_change_an_answer_calls_for_a_whole_run(clutter):
     assert not is_self_contained(Program(cells(*TIDY, clutter)), ["f"])
+
+
+def test_numpys_settings_reach_an_answer_through_another_library():
+    notebook = cells("from scipy.stats import norm", "def f(): return norm.rvs()")
+    assert is_self_contained(Program(notebook), ["f"])
+    assert not is_self_contained(Program([*notebook, Cell("cell 3", "import numpy; numpy.random.seed(1)")]), ["f"])
 
 
 def test_an_answer_that_uses_the_students_own_module_is_not_self_contained():

@@ -21,8 +21,7 @@ from support import Notebook, built, grade, master, question, visible
 
 @pytest.fixture(scope="module", params=KINDS)
 def course(request, tmp_path_factory):
-    text = assignment(request.param).replace("from given import SCALE", "SCALE = 1")  # so that small tiers get a turn
-    release, archive = built(tmp_path_factory.mktemp(request.param), text, **FILES)
+    release, archive = built(tmp_path_factory.mktemp(request.param), assignment(request.param), **FILES)
     with open_judge(archive) as judge:
         yield release, judge
 
@@ -132,9 +131,11 @@ def test_a_step_that_ran_out_of_time_runs_again_where_it_has_more(small, small_z
     ("cell", "is_loaded"),
     [
         ("import math", False),
-        *((cell, True) for cell in ("import pandas", "import given", "exec('import scipy')", "%run given.py")),
+        *((cell, True) for cell in ("import pandas", "import given", "import pickle", "%run given.py")),
+        *((cell, True) for cell in ("run given.py", "%time import given", "exec(open('given.py').read())")),
     ],
 )
+@pytest.mark.parametrize("course", ["doctests"], indirect=True)
 def test_a_whole_run_starts_with_every_library_that_it_may_want(course, cell, is_loaded):
     release, judge = course
     notebook = Notebook.solved(release).insert("import sys\nraise ValueError('sk' + 'learn' in sys.modules)")

@@ -3,13 +3,14 @@
 import ast
 import re
 import symtable
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 
 ANY_NAME = "*"  # bound by `from helpers import *` and `%run`, whose names cannot be known from here
 REFLECTION = {"eval", "exec", "globals", "locals", "vars", "setattr", "delattr", "__import__", "__builtins__"}
 
 _BINDING_MAGICS = {"run", "pylab", "store", "load_ext", "reset", "run_cell"}
 _RUNNING_MAGICS = {"time", "timeit", "prun", "capture"}
+_SETTER = re.compile(r"(^|[._])(set|reset|seed|config|register|enable|disable|use|(simple)?filter|enter__)")
 _MAGIC_BINDS = re.compile(r"(?<=def )\w+|\w+(?= *=[^=])")
 _LITERAL = (ast.Constant, ast.UnaryOp, ast.BinOp, ast.Tuple, ast.unaryop, ast.operator, ast.expr_context)
 _CONTAINERS = (ast.List, ast.Dict, ast.Set)
@@ -36,6 +37,16 @@ def on_names(node: ast.stmt, nodes: list[ast.AST], source: str) -> tuple[set[str
 def calls(nodes: list[ast.AST]) -> Iterator[str]:
     """The dotted names that it calls without using the result."""
     return (_dotted(node.value) for node in nodes if isinstance(node, ast.Expr) and isinstance(node.value, ast.Call))
+
+
+def setters(nodes: list[ast.AST]) -> Iterator[str]:
+    """The dotted names that it calls and that sound like a change of settings, which often returns the old ones."""
+    return filter(_SETTER.search, (_dotted(node) for node in nodes if isinstance(node, ast.Call)))
+
+
+def runs_unread_code(reads: Set[str]) -> bool:
+    magics = _BINDING_MAGICS | _RUNNING_MAGICS if "get_ipython" in reads else set()
+    return bool(reads & {"eval", "exec", "__import__", *magics})
 
 
 def imports(nodes: list[ast.AST]) -> Iterator[str]:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from eigengrade.program.cells import Cell, statements
+from eigengrade.program.effects import ANY_NAME, runs_unread_code
 from eigengrade.program.statements import Statement
 
 
@@ -23,7 +24,7 @@ class Step:
 class Script:
     steps: tuple[Step, ...]
     whole: bool  # runs in IPython's shell, with the libraries loaded and its own copy of the data
-    imports: frozenset[str] = frozenset()
+    imports: frozenset[str] = frozenset()  # with ANY_NAME if reading cannot tell them all
 
 
 def partial_script(chosen: Iterable[Statement], seeding: str = "") -> Script:
@@ -42,7 +43,9 @@ def whole_script(cells: list[Cell], seeding: str = "", split: Iterable[str] = ()
         if cell.checks:
             checks = "\n".join(f"__import__('otter').Notebook().check({question!r})" for question in cell.checks)
             steps += [*_seeding(place := f"after {cell.place}", seeding), Step(place, 1, checks)]
-    return Script(tuple(steps), whole=True, imports=_imports(statements(cells)))
+    found = statements(cells)
+    unknown = {ANY_NAME for statement in found if statement.error or runs_unread_code(statement.reads)}
+    return Script(tuple(steps), whole=True, imports=_imports(found) | unknown)
 
 
 def cut_short(cells: list[Cell], failed_at: Mapping[str, int]) -> list[str]:

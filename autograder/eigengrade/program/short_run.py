@@ -1,6 +1,6 @@
 """The short run: only the imports, definitions and literal constants that some functions need.
 
-It may award marks. Its failures stand only for an answer that is self-contained, so every doubt here costs time alone.
+It may award marks. Its failures stand only for an answer that is self-contained, so any doubt calls for a whole run.
 """
 
 import builtins
@@ -12,6 +12,7 @@ from eigengrade.program.effects import ANY_NAME, REFLECTION
 from eigengrade.program.program import Program
 from eigengrade.program.statements import Statement
 
+_UNDER_OTHER_LIBRARIES = {"numpy", "warnings"}  # whose settings reach code that never names them
 # NumPy's own marking of what computes on arrays. Any other call of a library may change that library's settings.
 _ON_ARRAYS = {
     f"{module.__name__}.{name}"
@@ -41,6 +42,7 @@ def is_self_contained(program: Program, names: Iterable[str]) -> bool:
     packages = {module for statement in chosen for module in statement.modules}
     if not all(map(program.is_library, packages)) or any(statement.reads & REFLECTION for statement in chosen):
         return False
+    packages |= _UNDER_OTHER_LIBRARIES
     aliases = {name for s in program.statements for name, origin in s.origins if origin.partition(".")[0] in packages}
     own = {name for statement in chosen if statement.kind != "import" for name in statement.binds}
     with_state = own if any(statement.has_state for statement in chosen) else set()  # any of them may reach it
@@ -85,7 +87,7 @@ def _is_bound_once(program: Program, name: str) -> bool:
 
 def _may_change(program: Program, statement: Statement, names: set[str]) -> bool:
     """`np.mean(x)` at the end of a cell leaves `np` as it was."""
-    calls = (call.partition(".") for call in statement.calls)
+    calls = (call.partition(".") for call in statement.calls | statement.setters)
     return bool(statement.assigns_into & names) or any(
         name in names
         and any(f"{dict(s.origins).get(name)}{dot}{rest}" not in _ON_ARRAYS for s in program.binders(name))

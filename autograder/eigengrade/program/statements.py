@@ -31,6 +31,7 @@ class Statement(Struct, frozen=True, eq=False):
     reads_now: frozenset[str] = frozenset()
     assigns_into: frozenset[str] = frozenset()
     calls: frozenset[str] = frozenset()  # dotted names, called only for the effect
+    setters: frozenset[str] = frozenset()  # dotted names, called perhaps to change a setting
     imports: frozenset[str] = frozenset()  # dotted names, imported anywhere in it
     origins: frozenset[tuple[str, str]] = frozenset()  # each name that it imports, with what that stands for
     checks: tuple[str, ...] = ()  # questions that it passes to `grader.check`
@@ -131,6 +132,7 @@ def _analyse(node: ast.stmt, source: str, line: int) -> Statement:
         reads_now,
         assigns_into,
         calls=frozenset(effects.calls(nodes)),
+        setters=frozenset(effects.setters(nodes)),
         imports=frozenset(effects.imports(nodes)),
         origins=frozenset(effects.origins(nodes)),
         checks=tuple(filter(None, map(_checked_question, nodes))) if kind == "action" else (),

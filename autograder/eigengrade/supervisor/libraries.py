@@ -24,7 +24,7 @@ TIERS = (
 NUMPY, IPYTHON, PANDAS, SCIPY, SKLEARN, EVERYTHING = range(len(TIERS))
 _DRAWS = re.compile(r"\.(plot|hist|boxplot)\b|plot_|Display\.")  # pandas and scikit-learn load Matplotlib for these
 _SMALL = {*sys.stdlib_module_names, "numpy", "IPython", "otter", "google", "checks", "reference"}
-_MAY_LOAD = re.compile(r"pandas|scipy|sklearn|matplotlib|pylab|pickle|importlib|runpy|%run|%load")
+_MAY_LOAD = re.compile(r"pandas|scipy|sklearn|matplotlib|pylab|pickle|importlib|runpy")
 
 
 def tier_for(script: Script, assignment: Set[str]) -> int:
