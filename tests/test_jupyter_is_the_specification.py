@@ -10,7 +10,7 @@ from eigengrade.course import Course
 from eigengrade.judge.judge import open_judge
 from eigengrade.release.build import prepare
 from eigengrade.release.execute import run_in_kernel
-from support import Notebook, built, grade, master, question, write
+from support import Notebook, built, case, grade, master, question, run, write
 
 COUNT = int(os.environ.get("CLUTTERED", 12))
 
@@ -79,3 +79,13 @@ def test_tables_and_arrays_print_as_in_a_kernel(tmp_path):
     release, archive = built(tmp_path, nbformat.writes(notebook))
     with open_judge(archive) as judge:
         assert [case.passed for case in grade(judge, Notebook.solved(release)).questions[0].cases] == [True] * 5
+
+
+def test_the_reference_prints_a_table_as_an_answer_does(tmp_path):
+    answer = "import pandas as pd\ndef show(n):\n    return str(pd.DataFrame([[1 / 3] * n])) # SOLUTION"
+    test = case("show", "import reference; assert show(9) == reference.show(9)", hidden=True)
+    write(
+        tmp_path,
+        {"hw.ipynb": master("--- ASSIGNMENT CONFIG\ntests: {ok_format: false}\n" + question("q", answer, test))},
+    )
+    assert "Warning" not in run("build", "hw.ipynb", cwd=tmp_path)

@@ -93,6 +93,7 @@ def _serve(work: Callable[[Any], Any], state: Callable[[], object], seconds: flo
         signal.alarm(int(min(seconds, 2**30)) + 1)
         value = work(job)
         signal.alarm(0)
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
         line.send((value, done < JOBS_PER_FORK and state() == at_start))
         gc.collect()  # a failure's traceback holds the job's arrays, whose size does not hasten a collection
         gc.freeze()  # so that the next one looks only at the next job

@@ -89,11 +89,13 @@ def _needing_hidden_cases(release: Release, judge: Judge, apart: Findings) -> li
         "the solution passes this test only after a hidden test has run, so right answers would fail it. "
         "Have the hidden test work on a copy, or move its set-up into this one."
     )
-    return [
-        _at_case(release, test.check_name, min(lost), text)
-        for test in failing
-        if (lost := set(apart.questions[test.name].failed) - set(together[test.name].failed))
-    ]
+    problems = []
+    for test in failing:
+        if lost := set(apart.questions[test.name].failed) - set(together[test.name].failed):
+            is_advice = not any(test.cases[index].points for index in lost) or not release.source.views.config.run_tests
+            level = Level.STRICT if is_advice else Level.ERROR
+            problems.append(_at_case(release, test.check_name, min(lost), text, level))
+    return problems
 
 
 def blank_fails(release: Release, judge: Judge) -> list[Problem]:

@@ -44,6 +44,8 @@ class Autograder:
         order = list(manifest.questions) or sorted(paths, key=_natural)
         with self.test_environment():
             self.tests = [load_test(paths[name], manifest.questions.get(name, Spec())) for name in order]
+        if "pandas" in self.imports and any(test.spec.in_judge for test in self.tests):
+            importlib.import_module("pandas").set_option("display.max_columns", 20)  # as in Jupyter, and the sandbox
         for test in self.tests:
             test.has_observe = (self.files / "checks/observing.py").exists()
             test.secret_modules = {name.removesuffix(".py") for name in set(self.all_files) - set(self.public_files)}
