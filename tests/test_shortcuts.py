@@ -45,7 +45,7 @@ def test_shortcuts_take_no_marks_and_one_run_equals_two(course, monkeypatch):
 
 UNTUNED = """import os, eigengrade.sandbox.warm as warm
 assert "GLIBC_TUNABLES" not in os.environ and warm.practise and warm.prepare_to_fork
-warm.practise = warm.prepare_to_fork = lambda: None
+warm.practise = warm.prepare_to_fork = lambda *module: None
 warm.main()"""
 
 
@@ -128,15 +128,35 @@ def test_a_step_that_ran_out_of_time_runs_again_where_it_has_more(small, small_z
 
 
 @pytest.mark.parametrize(
-    ("cell", "is_loaded"),
+    ("cell", "loaded"),
     [
-        ("import math", False),
-        *((cell, True) for cell in ("import pandas", "import given", "import pickle", "%run given.py")),
-        *((cell, True) for cell in ("run given.py", "%time import given", "exec(open('given.py').read())")),
+        ("import math", 0),
+        *((cell, 2) for cell in ("import pandas", "import matplotlib", "%matplotlib inline", "from pylab import *")),
+        *((cell, 4) for cell in ("import scipy", "import pandas, given", "import pickle", "%run given.py")),
+        *((cell, 4) for cell in ("run given.py", "%time import given", "exec(open('given.py').read())")),
     ],
 )
 @pytest.mark.parametrize("course", ["doctests"], indirect=True)
-def test_a_whole_run_starts_with_every_library_that_it_may_want(course, cell, is_loaded):
+def test_a_whole_run_starts_with_every_library_that_it_may_want(course, cell, loaded):
     release, judge = course
-    notebook = Notebook.solved(release).insert("import sys\nraise ValueError('sk' + 'learn' in sys.modules)")
-    assert f"ValueError: {is_loaded}" in "".join(examined(judge, notebook.insert(cell)).notes)
+    libraries = ["pandas", "matplotlib.pyplot", "scipy.stats", "sklearn"]
+    backwards = [name[::-1] for name in libraries]  # or naming them here would load them
+    asks = f"import sys\nraise ValueError(sum(name[::-1] in sys.modules for name in {backwards}))"
+    notebook = Notebook.solved(release).insert(asks, "def triple").insert(cell)
+    assert f"ValueError: {loaded}" in "".join(examined(judge, notebook).notes)
+
+
+@pytest.mark.parametrize(
+    "one",
+    [
+        "column.corr(column, method='kendall')",
+        "len(column.plot.kde().lines)",
+        "column.where(column != 1).interpolate(method='quadratic')[1]",
+    ],
+)
+@pytest.mark.parametrize("course", ["doctests"], indirect=True)
+def test_pandas_can_load_what_the_notebook_never_names(course, one):
+    release, judge = course
+    notebook = Notebook.solved(release).replace("float(rows.sum())", f"float(rows.sum()) * {one}")
+    notebook = notebook.insert("import pandas as pd\ncolumn = pd.Series([0.0, 1, 2, 3])", "def triple")
+    assert not any(question.lost_marks for question in examined(judge, notebook).questions)

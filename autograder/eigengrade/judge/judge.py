@@ -48,10 +48,7 @@ class Judge(ExitStack):
         pending = iter(uploads)
         if not (first := list(itertools.islice(pending, CLASS))):
             return
-        # Someone in a class will need SciPy, and until the solution is graded the other cores are idle.
-        short = all(map(is_about_functions, self.autograder.tests))
-        whole = tier_for(Script((), whole=True), self.autograder.imports)
-        self._sandboxes.warm.load(whole if not short else SCIPY if len(first) == CLASS else NUMPY)
+        self._sandboxes.warm.load(self._likely_tier(len(first)))  # the other cores are idle meanwhile
         self._check_solution()
         prepare_to_fork()
         seconds = 2 * WALL_CLOCK_FACTOR * self._limits.total_seconds + STARTING_SECONDS
@@ -71,6 +68,11 @@ class Judge(ExitStack):
 
     def submission(self, work: Work) -> Submission:
         return Submission(self.autograder, self._sandboxes, self._limits, work)
+
+    def _likely_tier(self, uploads: int) -> int:
+        if not all(map(is_about_functions, self.autograder.tests)):
+            return tier_for(Script((), whole=True), self.autograder.imports)
+        return SCIPY if uploads == CLASS else NUMPY  # someone in a class will need it
 
     def _check_solution(self) -> None:
         """A failure here is the grader's, and what tests cache is then there for everyone."""

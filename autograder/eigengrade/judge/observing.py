@@ -3,7 +3,7 @@
 import io
 import sys
 from collections.abc import Callable
-from types import FunctionType, ModuleType
+from types import ModuleType
 from typing import Any
 
 import cloudpickle
@@ -29,8 +29,6 @@ class _Packer(cloudpickle.Pickler):
         home = value.__name__ if isinstance(value, ModuleType) else getattr(value, "__module__", None)
         if home == "reference" or isinstance(value, ModuleType) and home in self._secret_modules:
             raise NotObservable(f"the function given to observe uses {home}, which must stay out of the sandbox")
-        if isinstance(value, FunctionType) and "__name__" not in value.__globals__:
-            value.__module__ = "<test>"  # Otter gives it none, and cloudpickle would search every module for it
         return super().reducer_override(value)
 
 

@@ -56,12 +56,14 @@ def place_format_1_tests(release: Release, confined: bool) -> tuple[Release, lis
 def solution_passes(release: Release, judge: Judge) -> list[Problem]:
     problems = []
     for failed in _failures(judge):
-        is_advice = failed.otter_allows or not release.source.views.config.run_tests
         text = f"the solution fails this test.\n{failed.why}"
-        problems.append(
-            _at_case(release, failed.question, failed.case, text, Level.STRICT if is_advice else Level.ERROR)
-        )
+        problems.append(_at_case(release, failed.question, failed.case, text, _level(release, failed.otter_allows)))
     return problems
+
+
+def _level(release: Release, otter_allows: bool) -> Level:
+    """A failing solution is only advice where `otter assign` would build all the same."""
+    return Level.STRICT if otter_allows or not release.source.views.config.run_tests else Level.ERROR
 
 
 def whole_solution_fits(release: Release, judge: Judge) -> list[Problem]:
@@ -92,8 +94,7 @@ def _needing_hidden_cases(release: Release, judge: Judge, apart: Findings) -> li
     problems = []
     for test in failing:
         if lost := set(apart.questions[test.name].failed) - set(together[test.name].failed):
-            is_advice = not any(test.cases[index].points for index in lost) or not release.source.views.config.run_tests
-            level = Level.STRICT if is_advice else Level.ERROR
+            level = _level(release, otter_allows=not any(test.cases[index].points for index in lost))
             problems.append(_at_case(release, test.check_name, min(lost), text, level))
     return problems
 

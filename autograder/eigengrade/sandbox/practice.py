@@ -5,7 +5,6 @@ BLAS maps its buffers, Matplotlib finds its fonts, and Python specialises code a
 
 import io
 import socket
-import sys
 from contextlib import closing
 from typing import Any
 
@@ -15,34 +14,60 @@ from eigengrade.boundary.channel import Channel
 from eigengrade.boundary.messages import Call
 
 
-def practise() -> None:
-    """With whichever libraries are loaded."""
-    np.linalg.eigh(np.ones((100, 100)) @ np.ones((100, 100)))
-    values: list[Any] = [np.eye(2), np.random.default_rng(0), 1]
-    if pandas := sys.modules.get("pandas"):
-        values.append(pandas.DataFrame({"text": ["a", "b"], "number": [1, 2]}))
+def practise(module: str) -> None:
+    """With a library that has just been loaded, and with those of earlier tiers."""
+    for _ in range(3 if module in _EXERCISES else 0):
+        _EXERCISES[module]()
+
+
+def _pass_values(*values: Any) -> None:
     sender, receiver = map(Channel, socket.socketpair())
     with closing(sender), closing(receiver):
-        for _ in range(10):
-            sender.send(Call("practice"), (tuple(values), {}))
+        for _ in range(4):
+            sender.send(Call("practice"), (values, {}))
             receiver.receive()
-    for _ in range(3):
-        if ipython := sys.modules.get("eigengrade.sandbox.ipython"):
-            ipython.start_ipython().run_cell("pass")
-        if "matplotlib.pyplot" in sys.modules:
-            _practise_a_notebook()
 
 
-def _practise_a_notebook() -> None:
-    import matplotlib.pyplot as plt
+def _arrays() -> None:
+    np.linalg.eigh(np.ones((100, 100)) @ np.ones((100, 100)))
+    _pass_values(np.eye(2), np.random.default_rng(0), 1)
+
+
+def _cell() -> None:
+    from eigengrade.sandbox.ipython import start_ipython
+
+    start_ipython().run_cell("pass")
+
+
+def _table() -> Any:
     import pandas as pd
-    from sklearn.linear_model import LogisticRegression
 
-    table = pd.read_csv(io.StringIO("text,x,y\na,1,0.5\nb,2,1.5\nb,3,2.5"))
+    _pass_values(table := pd.read_csv(io.StringIO("text,x,y\na,1,0.5\nb,2,1.5\nb,3,2.5")))
+    return table
+
+
+def _plots() -> None:
+    import matplotlib.pyplot as plt
+
+    table = _table()
     repr(table[table["x"] > table["y"].mean()].sort_values("x").describe())
     table.groupby("x")["y"].mean().plot()
     table["text"].value_counts().plot.bar()
     table["y"].hist()
     plt.scatter(table["x"], table["y"])
     plt.close("all")
-    LogisticRegression().fit(table[["x"]], table["text"])
+
+
+def _model() -> None:
+    from sklearn.linear_model import LogisticRegression
+
+    LogisticRegression().fit((table := _table())[["x"]], table["text"])
+
+
+_EXERCISES = {
+    "numpy": _arrays,
+    "IPython": _cell,
+    "pandas": _table,
+    "matplotlib.pyplot": _plots,
+    "sklearn.linear_model": _model,
+}

@@ -45,7 +45,8 @@ def _serve_tiers(controls: list[socket.socket], tiers: list[list[str]], confinem
             import_as_in_jupyter(module)
     gc.freeze()
     gc.enable()
-    practise()
+    for module in tiers[0]:
+        practise(module)
     gc.freeze()  # or the next tier's collections would copy every page of this one
     if not (following := os.fork()):
         controls[0].close()

@@ -14,17 +14,20 @@ from eigengrade.program.scripts import Script
 # A sandbox starts with the first tier that holds what its notebook imports, and with all earlier ones. The lists
 # are fixed, so that what one student imports never changes what the next one finds.
 TIERS = (
-    (),  # NumPy, which the sandbox's own code needs, and its stand-in for Otter
+    ("numpy",),  # which the sandbox's own code needs
     ("IPython",),
     ("pandas", "scipy.linalg", "eigengrade.boundary.tables"),
+    ("matplotlib.pyplot", "matplotlib.backends.backend_agg"),
     ("scipy.stats", "scipy.spatial"),
     ("sklearn.decomposition", "sklearn.linear_model", "sklearn.pipeline", "sklearn.neighbors"),
-    ("matplotlib.pyplot", "matplotlib.backends.backend_agg"),  # and the assignment's other packages
+    (),  # the assignment's other packages
 )
-NUMPY, IPYTHON, PANDAS, SCIPY, SKLEARN, EVERYTHING = range(len(TIERS))
-_DRAWS = re.compile(r"\.(plot|hist|boxplot)\b|plot_|Display\.")  # pandas and scikit-learn load Matplotlib for these
-_SMALL = {*sys.stdlib_module_names, "numpy", "IPython", "otter", "google", "checks", "reference"}
-_MAY_LOAD = re.compile(r"pandas|scipy|sklearn|matplotlib|pylab|pickle|importlib|runpy")
+NUMPY, IPYTHON, PANDAS, MATPLOTLIB, SCIPY, SKLEARN, EVERYTHING = range(len(TIERS))
+_DRAWS = re.compile(r"\.(plot|hist|boxplot)\b")  # pandas loads Matplotlib for these
+_LOADERS = ("pickle", "importlib", "runpy")  # of any library
+_NAMED = re.compile("|".join(("pandas", "matplotlib", "pylab", "scipy", "sklearn", *_LOADERS)))
+_SMALL = {*sys.stdlib_module_names, "numpy", "IPython", "otter", "google", "checks", "reference"} - {*_LOADERS}
+_FOR_WHOLE_RUNS = {IPYTHON: _SMALL, MATPLOTLIB: _SMALL | {"pandas", "matplotlib", "pylab", "mpl_toolkits"}}
 
 
 def tier_for(script: Script, assignment: Set[str]) -> int:
@@ -33,10 +36,10 @@ def tier_for(script: Script, assignment: Set[str]) -> int:
 
 
 def _for_whole_run(script: Script, assignment: Set[str]) -> int:
-    """Its failures are final, so no library that it may want is left for it to load within its own limits."""
+    """Its failures are final, so no library that it so much as names is left for it to load within its own limits."""
     packages = {module.partition(".")[0] for module in script.imports} | assignment
-    is_small = packages <= _SMALL and not any(_MAY_LOAD.search(step.source) for step in script.steps)
-    return IPYTHON if is_small else EVERYTHING
+    packages.update(name for step in script.steps for name in _NAMED.findall(step.source))
+    return next((tier for tier, held in _FOR_WHOLE_RUNS.items() if packages <= held), EVERYTHING)
 
 
 def _for_short_run(script: Script) -> int:
@@ -46,11 +49,11 @@ def _for_short_run(script: Script) -> int:
             return NUMPY
         if package == "pandas" or module == "scipy" or module.startswith("scipy.linalg"):
             return PANDAS
-        return {"scipy": SCIPY, "sklearn": SKLEARN}.get(package, EVERYTHING)
+        return {"matplotlib": MATPLOTLIB, "scipy": SCIPY, "sklearn": SKLEARN}.get(package, EVERYTHING)
 
     needed = max(map(tier, script.imports), default=NUMPY)
-    draws = needed != NUMPY and any(_DRAWS.search(step.source) for step in script.steps)
-    return EVERYTHING if draws else needed
+    draws = needed == PANDAS and any(_DRAWS.search(step.source) for step in script.steps)
+    return MATPLOTLIB if draws else needed
 
 
 def library_folders() -> list[str]:
