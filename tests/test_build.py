@@ -241,6 +241,12 @@ def test_the_committed_handout_is_fresh(pca):
     assert read_tree(REPO / "assignments/pca") == handout
 
 
+def test_another_processor_builds_the_same_hints(pca, monkeypatch):
+    monkeypatch.setenv("OPENBLAS_CORETYPE", "Nehalem")  # rounds as an old processor does
+    elsewhere = prepare(course := Course(REPO), course.master("pca"), "pca")
+    assert elsewhere.handout_files()["checks/guide.json"] == pca.handout_files()["checks/guide.json"]
+
+
 @pytest.mark.parametrize(
     ("line", "advice"),
     [

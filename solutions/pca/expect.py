@@ -5,7 +5,7 @@ from functools import cache
 from typing import Any
 
 import numpy as np
-from checks import call, close, drawn_from_gaussian, parts, same_subspaces
+from checks import call, close, drawn_from_gaussian, parts, rounding_decides, same_subspaces
 
 Answer = Callable[..., Any]
 
@@ -23,8 +23,10 @@ def centers(center: Answer, X: np.ndarray, Xc: Any, mean: Any) -> None:
 
 def decomposes(eigendecompose: Answer, S: np.ndarray, eigenvalues: Any, V: Any) -> None:
     got_eigenvalues, got_V = parts(call(eigendecompose, S), "eigenvalues", "V")
-    close(got_eigenvalues, eigenvalues, "eigenvalues", tolerance=1e-8)
-    same_subspaces(got_V, V, eigenvalues, "V")
+    has_ties = np.isclose(np.diff(eigenvalues), 0, atol=1e-8 * np.max(eigenvalues)).any()
+    with rounding_decides(bool(has_ties)):
+        close(got_eigenvalues, eigenvalues, "eigenvalues", tolerance=1e-8)
+        same_subspaces(got_V, V, eigenvalues, "V")
 
 
 def matrix_with(eigenvalues: Any, V: np.ndarray) -> np.ndarray:

@@ -7,6 +7,7 @@ from .arrays import array, close, parts, same_up_to_sign
 from .calls import call, only_given_generator, seeded, unchanged, warn_if_slow, within_memory
 from .choices import same_choice
 from .distributions import drawn_from, drawn_from_gaussian
+from .failures import rounding_decides
 from .observing import observe
 from .plots import same_plot
 from .subspaces import orthonormal, same_subspaces
@@ -22,6 +23,7 @@ __all__ = [
     "only_given_generator",
     "orthonormal",
     "parts",
+    "rounding_decides",
     "same_choice",
     "same_plot",
     "same_subspaces",

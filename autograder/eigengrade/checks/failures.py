@@ -1,7 +1,8 @@
 """How a test case fails: a message for the student, and a symptom to compare with known mistakes."""
 
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from types import FrameType
 from typing import Any, NamedTuple
 
@@ -51,6 +52,17 @@ class Failure(AssertionError):
 
 class Misbehaviour(Failure):
     is_about_behaviour = True
+
+
+@contextmanager
+def rounding_decides(condition: bool = True) -> Iterator[None]:
+    """For inputs with ties. A mistake gives other numbers there on another processor, so they cannot identify it."""
+    try:
+        yield
+    except Failure as failure:
+        if condition:
+            failure.symptom = {"kind": failure.symptom["kind"]}
+        raise
 
 
 def raised(kind: str, text: str, where: str = "") -> Failure:
