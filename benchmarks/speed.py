@@ -114,6 +114,8 @@ def main() -> None:
         theirs = [otter(archive, [notebook], work / "one.otter") for notebook in singles[:3]]
         middle, ratio = statistics.median(ours), statistics.median(theirs) / statistics.median(ours)
         report("One submission from a cold start, median", f"{middle:.2f} s (slowest {max(ours):.1f} s): {ratio:.1f}×")
+        idle = [grade(archive, notebook, work / f"one-{i}").seconds for i, notebook in enumerate(singles)]
+        report("  starting and reporting, with nothing to grade", f"{statistics.median(idle):.2f} s")
         peaks = [grade(archive, one, work / f"peak-{i}", watch_memory=True).peak_mb for i, one in enumerate(singles)]
         report("  peak memory of all processes", f"{statistics.median(peaks):.0f} MB (most {max(peaks):.0f} MB)")
         untidy = next(student for student in students if student.wrong == ["covariance"])
