@@ -1,5 +1,5 @@
 # For machines where student code cannot be confined otherwise. docs/machines.md has the commands.
-FROM python:3.12-slim-bookworm
+FROM python:3.14-slim
 RUN apt-get update && apt-get install -y --no-install-recommends libseccomp2
 COPY . /root/eigengrade
 RUN python3 -m venv /opt/venv && /opt/venv/bin/pip install --no-cache-dir -c /root/eigengrade/constraints.txt /root/eigengrade

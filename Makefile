@@ -1,5 +1,6 @@
-# Needs only make and Python 3.11 or later. Choose another Python with `make test PYTHON=python3.13`.
-PYTHON ?= python3
+# Needs only make and the Python of .python-version. If that is not on the PATH, add `PYTHON=/path/to/python`.
+VERSION := $(shell cat .python-version)
+PYTHON ?= python$(VERSION)
 VENV ?= .venv
 BIN = $(VENV)/bin
 
@@ -20,8 +21,9 @@ lint: setup
 setup: $(VENV)/installed
 	@for folder in assignments/*/checks; do rm -f $$folder/*.py; cp autograder/eigengrade/checks/*.py $$folder; done
 
-$(VENV)/installed: pyproject.toml constraints.txt autograder/eigengrade/release/gradescope/pins.txt
-	@$(PYTHON) -c 'import sys; sys.exit("eigengrade needs Python 3.11 or later." if sys.version_info < (3, 11) else 0)'
-	$(PYTHON) -m venv $(VENV)
+$(VENV)/installed: .python-version pyproject.toml constraints.txt autograder/eigengrade/release/gradescope/pins.txt
+	@$(PYTHON) -V 2>/dev/null | grep -qF ' $(VERSION).' || \
+		{ echo "eigengrade needs Python $(VERSION): install it, or use Docker (docs/machines.md)."; exit 1; }
+	$(PYTHON) -m venv --clear $(VENV)
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[dev]'
 	touch $@

@@ -10,8 +10,8 @@ from eigengrade.supervisor.process import waited
 
 
 def test_windows_and_too_new_a_python_are_told_the_way_forward():
-    assert "WSL 2" in unsupported("win32", (3, 12)) and "3.11 to 3.14" in unsupported("linux", (3, 15))
-    assert unsupported("darwin", (3, 14)) == unsupported("linux", (3, 11)) == ""
+    assert "WSL 2" in unsupported("win32", (3, 14)) and "Python 3.14" in unsupported("linux", (3, 15))
+    assert unsupported("darwin", (3, 14)) == unsupported("linux", (3, 14)) == ""
 
 
 @pytest.mark.parametrize("asleep", [False, True])

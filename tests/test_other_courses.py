@@ -108,7 +108,7 @@ def test_a_master_that_is_not_ascii_builds_in_an_ascii_locale(tmp_path):
 
 def test_a_local_build_of_a_package_is_pinned_so_that_it_installs(monkeypatch):
     monkeypatch.setattr("importlib.metadata.version", lambda name: "2.1.0+cpu")
-    assert b"\ntorch==2.1.0\n" in container_files(["torch"], "3.11")["requirements.txt"]
+    assert b"\ntorch==2.1.0\n" in container_files(["torch"])["requirements.txt"]
 
 
 def test_a_library_reads_its_own_data_but_not_our_course():

@@ -14,7 +14,7 @@ class Course:
     root: Path
 
     @classmethod
-    def around(cls, folder: Path) -> "Course":
+    def around(cls, folder: Path) -> Course:
         for root in (folder.resolve(), *folder.resolve().parents):
             if (root / "solutions").is_dir():
                 return cls(root)

@@ -49,6 +49,6 @@ def remove_tree(folder: Path | str) -> None:
     """Remove a folder that student code may have made unreadable, or nested past Python's recursion limit."""
     try:
         shutil.rmtree(folder)
-    except (OSError, RecursionError):
+    except OSError, RecursionError:
         for command in (["chmod", "-R", "u+rwx"], ["rm", "-rf"]):
             subprocess.run([*command, folder], capture_output=True, check=False)

@@ -26,7 +26,7 @@ SURROGATE = re.compile("[\ud800-\udfff]")  # which UTF-8 cannot hold
 
 class Tagged(Struct, array_like=True, gc=False, tag=1):
     kind: str
-    items: list["Node"]
+    items: list[Node]
 
 
 Node = None | bool | int | float | str | Array | Tagged
@@ -180,7 +180,7 @@ def _are_leaves(items: tuple[Any, ...]) -> bool:
     """Whether these are nodes as they stand, which saves visiting each entry of a long column of text."""
     try:
         return LEAVES.issuperset(map(type, items)) and bool(msgpack.encode(items))
-    except (OverflowError, UnicodeError):
+    except OverflowError, UnicodeError:
         return False
 
 
@@ -197,7 +197,7 @@ def _is_stack(items: list[Any]) -> bool:
 def _crossing(numbers: range) -> range:
     try:
         return _short(numbers)
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         raise CannotCross("a huge range") from None
 
 

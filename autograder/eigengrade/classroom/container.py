@@ -30,7 +30,7 @@ def run(root: Path) -> None:
             except NotGradable as problem:
                 result = refusal(problem)
             report(result, judge.autograder.outline)
-    except (Exception, GraderFault):
+    except Exception, GraderFault:
         report(fault(traceback.format_exc()), None)
 
 

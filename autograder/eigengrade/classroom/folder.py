@@ -116,7 +116,7 @@ class GradingFolder:
     def _read(self, name: str, kind: Any) -> Any:
         try:
             return msgspec.json.decode((self.state / name).read_bytes(), type=kind)
-        except (FileNotFoundError, msgspec.DecodeError):
+        except FileNotFoundError, msgspec.DecodeError:
             return None
 
 

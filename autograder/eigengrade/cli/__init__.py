@@ -26,7 +26,7 @@ def unsupported(platform: str, python: tuple[int, ...]) -> str:
     if platform == "win32":
         return "eigengrade does not run on Windows itself: use WSL 2, or Docker as docs/machines.md shows."
     if python >= (3, 15):
-        return "eigengrade needs Python 3.11 to 3.14: install it with one of those, or use Docker (docs/machines.md)."
+        return "eigengrade needs Python 3.14: install it with that version, or use Docker (docs/machines.md)."
     return ""
 
 

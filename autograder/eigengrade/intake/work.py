@@ -86,7 +86,7 @@ class _Candidate:
         checked = any(self.wanted.questions & set(s.checks) for s in self.statements)
         return bool(self.final) or checked or any(self._may_answer(*binder) for binder in binders)
 
-    def holds_all_of(self, other: "_Candidate") -> bool:
+    def holds_all_of(self, other: _Candidate) -> bool:
         """Whether the other is a copy or an earlier state, in which nothing was answered differently."""
         return other.answers <= self.answers and other.final.items() <= self.final.items()
 

@@ -36,7 +36,7 @@ class Attempt:
     denials: list[m.Denial] = field(default_factory=list)  # during the cases that failed
     calls: dict[int, list[Call]] = field(default_factory=dict)  # that each case made
 
-    def only(self, indexes: list[int]) -> "Attempt":
+    def only(self, indexes: list[int]) -> Attempt:
         return replace(self, failures={index: self.failures[index] for index in indexes})
 
     @property

@@ -8,7 +8,7 @@ import traceback
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -33,8 +33,6 @@ from eigengrade.supervisor.limits import STARTING_SECONDS, WALL_CLOCK_FACTOR, Li
 from eigengrade.supervisor.probe import prove_confinement
 from eigengrade.supervisor.sandboxes import Sandboxes
 
-Key = TypeVar("Key")
-
 CLASS = 4  # uploads
 
 
@@ -44,7 +42,9 @@ class Judge(ExitStack):
         self.runs_together = True  # but not where students get results at once, and could try again and again
         self.autograder, self._sandboxes, self._limits = autograder, sandboxes, limits
 
-    def grade_all(self, uploads: Iterable[tuple[Key, dict[str, bytes]]], jobs: int) -> Iterator[tuple[Key, Result]]:
+    def grade_all[Key](
+        self, uploads: Iterable[tuple[Key, dict[str, bytes]]], jobs: int
+    ) -> Iterator[tuple[Key, Result]]:
         pending = iter(uploads)
         if not (first := list(itertools.islice(pending, CLASS))):
             return
@@ -97,7 +97,7 @@ class Judge(ExitStack):
             return self.grade(find_work(files, self.autograder.wanted))
         except NotGradable as problem:
             return refusal(problem)
-        except (Exception, Stopped, GraderFault):
+        except Exception, Stopped, GraderFault:
             return fault(traceback.format_exc())
 
 

@@ -8,13 +8,9 @@ import signal
 import threading
 from collections.abc import Callable, Generator, Iterable
 from multiprocessing.connection import Connection, wait
-from typing import Any, TypeVar
+from typing import Any
 
 from eigengrade.supervisor.limits import Stopped
-
-Key = TypeVar("Key")
-Job = TypeVar("Job")
-Value = TypeVar("Value")
 
 JUDGING_SECONDS = 60
 JOBS_PER_FORK = 200  # a new fork gives back the memory that its heap has crept up to
@@ -22,16 +18,16 @@ _FORK = multiprocessing.get_context("fork")
 
 
 def all_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return os.process_cpu_count() or 1
 
 
-def in_forks(
+def in_forks[Key, Job, Value](
     work: Callable[[Job], Value],
     jobs: Iterable[tuple[Key, Job]],
     at_once: int,
     state: Callable[[], object],
     seconds: float = 3600,
-) -> Generator[tuple[Key, Value | None], None, None]:
+) -> Generator[tuple[Key, Value | None]]:
     """Yields results as they finish, and None where a fork died. Takes a job only when there is room for it.
 
     A fork takes another job only while `state()` is what it was at its start. No job outlasts `seconds`.
@@ -61,7 +57,7 @@ def in_forks(
             line: Any = wait(list(busy))[0]
             try:
                 value, reusable = line.recv()
-            except (EOFError, ConnectionError):
+            except EOFError, ConnectionError:
                 value, reusable = None, False
             key = busy.pop(line)
             if not reusable:

@@ -108,7 +108,7 @@ def _dotted(node: ast.expr) -> str:
 
 
 def _with_generators(source: str) -> str:
-    """From Python 3.12 on, the symbol table takes a comprehension's variables for those of the scope around it."""
+    """The symbol table takes a comprehension's variables for those of the scope around it."""
 
     class Generators(ast.NodeTransformer):
         def visit(self, node: ast.AST) -> ast.AST:

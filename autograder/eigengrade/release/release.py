@@ -27,16 +27,16 @@ class Release:
     alternatives: list[Variant] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
-    def with_manifest(self, **changes: Any) -> "Release":
+    def with_manifest(self, **changes: Any) -> Release:
         return replace(self, manifest=msgspec.structs.replace(self.manifest, **changes))
 
-    def with_specs(self, field: str, values: dict[str, Any]) -> "Release":
+    def with_specs(self, field: str, values: dict[str, Any]) -> Release:
         """With one field of these questions' specs changed."""
         specs: dict[str, Spec] = self.manifest.questions
         changed = {name: msgspec.structs.replace(specs[name], **{field: value}) for name, value in values.items()}
         return self.with_manifest(questions=specs | changed)
 
-    def with_only(self, question: str) -> "Release":
+    def with_only(self, question: str) -> Release:
         specs = self.manifest.questions
         if question not in specs:
             raise UserError(f"{self.source.name} has no autograded question {question}.{did_you_mean(question, specs)}")
@@ -73,7 +73,7 @@ class Release:
         }
 
     def autograder_zip(self) -> bytes:
-        return make_zip({**self.grading_files(), **container_files(self.manifest.packages, self.source.python)})
+        return make_zip({**self.grading_files(), **container_files(self.manifest.packages)})
 
 
 def notebook_bytes(notebook: Any) -> bytes:

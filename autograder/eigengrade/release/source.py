@@ -22,7 +22,7 @@ from eigengrade.program.program import is_installed
 from eigengrade.program.statements import parse_cell
 from eigengrade.release.assign import cell_number, split_master, use_our_grader
 from eigengrade.release.datasets import read_data_set
-from eigengrade.release.gradescope import PYTHONS
+from eigengrade.release.gradescope import PYTHON
 from eigengrade.release.master import Master, MasterCell, read_master
 from eigengrade.release.problems import Level, Problem, warnings_from
 from eigengrade.release.settings import SETTINGS, Settings, read_settings
@@ -40,7 +40,6 @@ class Source:
     with_checks: bool
     otter_config: dict[str, Any]
     packages: list[str]
-    python: str  # on Gradescope
     public: dict[str, bytes]  # for students and the grader
     data: dict[str, bytes]  # likewise, from the course's data sets
     data_titles: list[str]
@@ -85,8 +84,8 @@ def read_source(course: Course, path: Path, name: str) -> tuple[Source, list[Pro
         public |= {f"checks/{file}": data for file, data in read_tree(Path(checks.__file__).parent).items()}
     data_sets = [read_data_set(course, data_set) for data_set in settings.data]
     otter_config, warnings = _otter_config(course, master, config)
-    if (python := ".".join((config.get_python_version() or PYTHONS[0]).split(".")[:2])) not in PYTHONS:
-        warnings.append(f"python_version is {python}, which eigengrade cannot run on. It uses {PYTHONS[0]}.")
+    if (python := ".".join((config.get_python_version() or PYTHON).split(".")[:2])) != PYTHON:
+        warnings.append(f"python_version is {python}, which eigengrade cannot run on. It uses {PYTHON}.")
     source = Source(
         name,
         master,
@@ -96,7 +95,6 @@ def read_source(course: Course, path: Path, name: str) -> tuple[Source, list[Pro
         with_checks,
         otter_config,
         packages,
-        python if python in PYTHONS else PYTHONS[0],
         public,
         data={file: content for _, files in data_sets for file, content in files.items()},
         data_titles=list(dict.fromkeys(title for title, _ in data_sets)),

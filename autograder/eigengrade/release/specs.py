@@ -195,7 +195,7 @@ def _check_forbidden(source: Source, specs: dict[str, Spec]) -> Iterator[Problem
         for name in names:
             try:
                 target = pkgutil.resolve_name(f"builtins.{name}" if hasattr(builtins, name) else name)
-            except (ImportError, AttributeError, ValueError):
+            except ImportError, AttributeError, ValueError:
                 yield source.master.problem(
                     f"[forbid] lists {name}, which does not exist. Give its full name.", question
                 )

@@ -33,7 +33,7 @@ def read_variants(path: Path, answers: list[str]) -> tuple[list[Variant], list[P
     """Each function, class or variable named `answer__label` is one variant."""
     try:
         everything = parse_cell(decode_source(path.read_bytes())) if path.exists() else ()
-    except (SyntaxError, UnicodeError):
+    except SyntaxError, UnicodeError:
         return [], [Problem(f"{path} is not UTF-8 text. Save it as UTF-8.")]
     usable = [statement for statement in everything if "reference" not in statement.modules]  # students have their own
     variants: list[Variant] = []

@@ -51,7 +51,7 @@ class Screen(Guarded):
         self.desk.refresh()
         try:
             self.write(self._page(self.template, **self.values()))
-        except (KeyError, ValueError):
+        except KeyError, ValueError:
             self.refuse(404, GONE)
 
     def post(self) -> None:
@@ -65,7 +65,7 @@ class Screen(Guarded):
             self.write(self._page("conflict.html", change=conflict.change))
         except UserError as error:
             self.refuse(400, str(error))
-        except (KeyError, ValueError):
+        except KeyError, ValueError:
             self.refuse(400, GONE)
         else:
             self.get()

@@ -3,11 +3,8 @@
 import resource
 import sys
 from collections.abc import Callable
-from typing import TypeVar
 
 from eigengrade.boundary.channel import MAX_BLOCK
-
-Value = TypeVar("Value")
 
 OUR_SHARE = 4 * MAX_BLOCK  # a call's arguments, what they were before it, and the reply
 
@@ -24,7 +21,7 @@ class MemoryLimit:
             self._ceiling = self._limit + OUR_SHARE if ceiling < 0 else min(ceiling, self._limit + OUR_SHARE)
             self._set(self._ceiling)
 
-    def applied_to(self, action: Callable[[], Value], ours: int = 0) -> Value:
+    def applied_to[Value](self, action: Callable[[], Value], ours: int = 0) -> Value:
         """`ours` is how many bytes we hold meanwhile."""
         if sys.platform != "linux":
             return action()
@@ -35,7 +32,7 @@ class MemoryLimit:
         finally:
             self._set(outer)
 
-    def lifted_for(self, action: Callable[[], Value]) -> Value:
+    def lifted_for[Value](self, action: Callable[[], Value]) -> Value:
         return self.applied_to(action, OUR_SHARE)
 
     def _set(self, limit: int) -> None:

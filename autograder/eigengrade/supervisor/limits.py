@@ -42,7 +42,7 @@ class OutOfTime(Stopped):
 class Budget:
     """CPU seconds. Time spent asleep or blocked counts half; time spent waiting for a core is free."""
 
-    def __init__(self, seconds: float, whole: "Budget | None" = None, share: float = 1 / 4) -> None:
+    def __init__(self, seconds: float, whole: Budget | None = None, share: float = 1 / 4) -> None:
         """A part gets at most `share` of what is left, so that many hangs still leave time for later answers."""
         self.seconds, self._whole, self._share = seconds, whole, share
         self.spent = 0.0
@@ -52,10 +52,10 @@ class Budget:
     def is_spent(self) -> bool:
         return self.spent > self.seconds or self._whole is not None and self._whole.is_spent
 
-    def part(self, seconds: float) -> "Budget":
+    def part(self, seconds: float) -> Budget:
         return Budget(min(seconds, self._left(self._share)), self)
 
-    def optional(self) -> "Budget":
+    def optional(self) -> Budget:
         """Half of what is left, for a run that no question is sure to need. Its parts are as large as ours."""
         return Budget(self._left(1 / 2), self, 2 * self._share)
 

@@ -149,7 +149,7 @@ def _too_full(folder: str, limit: int) -> bool:
                     count += 1
                     if size > limit or count > MAX_FOLDER_ENTRIES:
                         return True
-        except (FileNotFoundError, NotADirectoryError):  # removed while we looked
+        except FileNotFoundError, NotADirectoryError:  # removed while we looked
             continue
         except OSError:  # a folder made so that it cannot be measured
             return True

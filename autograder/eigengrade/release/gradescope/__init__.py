@@ -10,15 +10,15 @@ from eigengrade.suite.packages import package_names
 
 HERE = Path(__file__).parent
 PINS = HERE / "pins.txt"
-PYTHONS = ("3.11", "3.12", "3.13")
+PYTHON = "3.14"  # which setup.sh installs
 NOT_FOR_GRADING = ("release/", "audit/", "review/")
 
 
-def container_files(packages: list[str], python: str) -> dict[str, bytes]:
+def container_files(packages: list[str]) -> dict[str, bytes]:
     pins = _pins(packages)
     code = read_tree(Path(eigengrade.__file__).parent)
     return {
-        "setup.sh": (HERE / "setup.sh").read_text().replace("PYTHON=3.11", f"PYTHON={python}").encode(),
+        "setup.sh": (HERE / "setup.sh").read_text().encode(),
         "run_autograder": (HERE / "run_autograder").read_text().encode(),
         "requirements.txt": "".join(f"{line}\n" for line in pins.values()).encode(),
         **{f"lib/eigengrade/{name}": data for name, data in code.items() if not name.startswith(NOT_FOR_GRADING)},

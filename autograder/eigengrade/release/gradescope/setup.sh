@@ -2,7 +2,7 @@
 # Gradescope runs this once, as root. Everything goes under /opt: Gradescope's own harness needs the system
 # Python as it is, and student code, which runs as another user, cannot enter root's home.
 set -euo pipefail
-PYTHON=3.11
+PYTHON=3.14
 PREFIX=/opt/eigengrade
 SOURCE=/autograder/source
 
@@ -11,7 +11,7 @@ apt-get update
 apt-get install -y --no-install-recommends ca-certificates libseccomp2 python3-pip
 
 umask 022
-python3 -m pip install --no-cache-dir --upgrade --target "$PREFIX/uv" uv==0.14.0
+python3 -m pip install --no-cache-dir --upgrade --target "$PREFIX/uv" uv==0.14.1
 export UV_PYTHON_INSTALL_DIR="$PREFIX/python" UV_NO_CACHE=1
 "$PREFIX/uv/bin/uv" venv --clear --python "$PYTHON" "$PREFIX/venv"
 "$PREFIX/uv/bin/uv" pip install --python "$PREFIX/venv" --compile-bytecode -r "$SOURCE/requirements.txt"
