@@ -178,3 +178,9 @@ def answered(small, text="Less noise."):
     solved = Notebook.solved(small)
     answers = {name: solved.source(f"def {name}") for name in ("moving_average", "largest_rise")}
     return Notebook.blank(small).answer(**answers).replace(PLACEHOLDER, text)
+
+
+def conda_python(prefix, version):
+    command = ["micromamba", "create", "--yes", "--quiet", "--always-copy", "--channel", "conda-forge"]
+    subprocess.run([*command, "--prefix", prefix, f"python={version}", "pip"], check=True)
+    return prefix / f"bin/python{version}"

@@ -40,6 +40,17 @@ def test_any_array_like_will_do(make):
     assert np.array_equal(checks.array(make(expected), (3, 2)), expected)
 
 
+@pytest.mark.parametrize("make", [np.array, np.ndarray.tolist, list, pd.Series])
+def test_real_numbers_count_whatever_type_numpy_gives_them(make):
+    eigenvalues = np.sort(np.linalg.eig(np.array([[2.0, 1], [1, 2]]))[0]).astype(complex)
+    checks.close(make(eigenvalues), [1, 3])
+    checks.same_table(pd.Series(make(eigenvalues * (1 + 1e-13))), pd.Series([1.0, 3]))
+    with pytest.raises(Failure, match="complex"):
+        checks.close(make(eigenvalues + 1j), [1, 3])
+    with pytest.raises(Failure):
+        checks.same_table(pd.Series(make(eigenvalues + 1j)), pd.Series([1.0, 3]))
+
+
 @given(st.integers(-100, 100))
 def test_tolerances_scale_with_the_data(power):
     expected = np.array([3.0, 0, -1]) * 10.0**power

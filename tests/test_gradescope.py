@@ -10,8 +10,9 @@ import zipfile
 from pathlib import Path
 
 import pytest
+from eigengrade.checks.versions import GRADERS_PYTHON
 from submissions import POINTS, rows
-from support import REPO, Notebook, needs_system, results, run, scores, write
+from support import REPO, Notebook, conda_python, needs_system, results, run, scores, write
 
 # Docker's default set, less the ones that nothing here could use.
 CAPABILITIES = "-all,+chown,+dac_override,+fowner,+kill,+setgid,+setuid,+setpcap"
@@ -44,11 +45,11 @@ def install(root, script):
 
 
 def follow_dockerfile(root):
-    """Debian's Python stands in for the base image's. Returns what `docker run` would put before its arguments."""
+    """conda-forge's Python stands in for the base image's. Returns what `docker run` would put before its arguments."""
     start = []
     for word, _, rest in (line.partition(" ") for line in (REPO / "Dockerfile").read_text().splitlines()):
         if word == "FROM":
-            install(root, "apt-get update && apt-get install -y python3-venv")
+            install(root, f"ln -s python{rest.removeprefix('python:').partition('-')[0]} /usr/local/bin/python3")
         elif word == "RUN":
             install(root, rest)
         elif word == "COPY":
@@ -82,6 +83,8 @@ def root(pca_zip, tmp_path_factory):
     shutil.copyfile(root / "autograder/source/run_autograder", root / "autograder/run_autograder")
     (root / "autograder/run_autograder").chmod(0o755)
 
+    python = conda_python(root / "opt/python", GRADERS_PYTHON)  # in place of uv's download
+    (root / "usr/local/bin" / python.name).symlink_to("/" / python.relative_to(root))
     install(root, "bash /autograder/source/setup.sh")
     shutil.copy(pca_zip, root / "opt")
     yield root
@@ -111,7 +114,7 @@ def submit(root, files, prefix="", landlock=False):
 @pytest.mark.xdist_group("debian")
 class TestInDebian:
     def test_the_system_python_is_left_alone(self, root):
-        assert "No module named 'numpy'" in inside(root, "python3 -c 'import numpy'").stderr
+        assert "No module named 'numpy'" in inside(root, "/usr/bin/python3 -c 'import numpy'").stderr
 
     def test_every_kind_of_submission_without_landlock(self, root, pca):
         read = ["/autograder/source/tests/center.py", "/autograder/submission_metadata.json"]

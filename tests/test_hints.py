@@ -44,7 +44,7 @@ def hint(answer, inputs=(X,)):
         (lambda X: right(X)[:, ::-1], "columns in reverse order"),
         (lambda X: right(X).ravel(), "flattened"),
         (lambda X: right(X)[:-1], "too few rows"),
-        (lambda X: right(X) + 0j, "complex"),
+        (lambda X: right(X) + 1e-17j, "complex"),
         (lambda X: right(X).astype("float32"), "float32"),
         (lambda X: X, "just X, unchanged"),
         (lambda X: None, "without return"),

@@ -3,15 +3,24 @@
 import time
 
 import pytest
+from eigengrade.checks.versions import GRADERS_PYTHON
 from eigengrade.cli import unsupported
 from eigengrade.judge.pool import in_forks
+from eigengrade.release.gradescope import container_files
 from eigengrade.supervisor.limits import WALL_CLOCK_FACTOR, Budget, OutOfTime
 from eigengrade.supervisor.process import waited
+from support import REPO
 
 
 def test_windows_and_too_new_a_python_are_told_the_way_forward():
     assert "WSL 2" in unsupported("win32", (3, 14)) and "Python 3.14" in unsupported("linux", (3, 15))
     assert unsupported("darwin", (3, 14)) == unsupported("linux", (3, 14)) == ""
+
+
+def test_everything_names_the_same_python():
+    assert (REPO / ".python-version").read_text().split() == [GRADERS_PYTHON]
+    assert f"FROM python:{GRADERS_PYTHON}-" in (REPO / "Dockerfile").read_text()
+    assert f"\nPYTHON={GRADERS_PYTHON}\n" in container_files([])["setup.sh"].decode()
 
 
 @pytest.mark.parametrize("asleep", [False, True])

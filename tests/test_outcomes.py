@@ -40,6 +40,11 @@ WAYS = {
         "processes",
         "import multiprocessing as mp\nwith mp.Pool(2) as pool:\n    word = ''.join(pool.map(str.lower, 'PEAR'))",
     ),
+    "pool with the notebook's own function": (
+        "processes",
+        "import concurrent.futures as c, multiprocessing as mp\nmp.set_start_method('fork')\n"
+        "def low(s): return s.lower()\nword = ''.join(c.ProcessPoolExecutor(2).map(low, 'PEAR'))",
+    ),
     "download": ("network", "from urllib.request import urlopen\nword = urlopen('{url}').read().decode()"),
     "saved download": (
         "network",

@@ -15,9 +15,7 @@ FLOAT = np.dtype(float)
 BLOCK = 30_000  # entries
 
 _NONE = "The result is None. A function gives that if it ends without return, and so do methods that work in place."
-_COMPLEX = (
-    "Your result has a complex type, even if its imaginary parts are zero. Solvers for general matrices give that."
-)
+_COMPLEX = "Your result holds complex numbers. Solvers for general matrices give those, if only by rounding."
 _NOT_FINITE = {
     True: "Your result holds NaN, which comes from 0 / 0, the root of a negative number, or a missing value.",
     False: "Your result holds an infinity, which comes from dividing by zero or from an overflow.",
@@ -177,7 +175,10 @@ def _real_numbers(value: Any, name: str) -> np.ndarray:
             kinds = {type(entry[()] if isinstance(entry, np.ndarray) else entry) for entry in values.flat}
         if all(issubclass(kind, numbers.Real | np.bool_) for kind in kinds):
             return values.astype(float, copy=False)
-        got = "complex numbers" if np.iscomplexobj(values) else describe_value(value)
+        is_complex = all(issubclass(kind, numbers.Complex | np.bool_) for kind in kinds)
+        if is_complex and not (values := values.astype(complex)).imag.any():
+            return values.real.copy()  # whether `np.linalg.eig` gives these a complex type depends on NumPy's version
+        got = "complex numbers" if is_complex else describe_value(value)
     except (ValueError, TypeError, OverflowError):
         got = describe_value(value)
     hint = _COMPLEX if got == "complex numbers" else f"Your result is {got}, which does not hold plain numbers."

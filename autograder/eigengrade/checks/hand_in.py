@@ -20,6 +20,7 @@ from .feedback import Feedback, check
 from .handout import HOME, digest, guide, handout
 from .open_notebook import cells_of, find_open_notebook
 from .trial import Trial, imports_the_grader_lacks, without_magics
+from .versions import too_new
 
 LARGEST_FILE = 50 * 2**20
 PLACEHOLDER = "Type your answer here, replacing this text"
@@ -47,7 +48,11 @@ def export(name: str | None, names: dict[str, Any], listed: list[str], target: s
         zipped.writestr("__zip_filename__", archive.name)  # as in Otter's, which marks it as one student's
         for file in own:
             zipped.write(HOME / file, file)
-    warnings = [*_blank_written_answers(cells), *_out_of_reach(code, own, report["opened"], folder)]
+    warnings = [
+        *_blank_written_answers(cells),
+        *dict.fromkeys(too_new(cells)),
+        *_out_of_reach(code, own, report["opened"], folder),
+    ]
     return _feedback(archive, path, own, report, warnings, names)
 
 

@@ -101,6 +101,8 @@ def _plain(value: Any) -> Any:
         return value
     if type(value).__name__ == "NAType" or value != value:
         return None
+    if isinstance(value, complex) and not value.imag:
+        return float(value.real)
     if type(value) is datetime.date:
         return datetime.datetime.combine(value, datetime.time())
     return value.item() if isinstance(value, np.number | np.bool_) else value

@@ -11,6 +11,7 @@ from typing import Any
 import yaml
 
 from eigengrade import checks
+from eigengrade.checks.versions import GRADERS_PYTHON
 from eigengrade.course import SHARED, Course
 from eigengrade.errors import UserError
 from eigengrade.files import read_tree
@@ -22,7 +23,6 @@ from eigengrade.program.program import is_installed
 from eigengrade.program.statements import parse_cell
 from eigengrade.release.assign import cell_number, split_master, use_our_grader
 from eigengrade.release.datasets import read_data_set
-from eigengrade.release.gradescope import PYTHON
 from eigengrade.release.master import Master, MasterCell, read_master
 from eigengrade.release.problems import Level, Problem, warnings_from
 from eigengrade.release.settings import SETTINGS, Settings, read_settings
@@ -84,8 +84,8 @@ def read_source(course: Course, path: Path, name: str) -> tuple[Source, list[Pro
         public |= {f"checks/{file}": data for file, data in read_tree(Path(checks.__file__).parent).items()}
     data_sets = [read_data_set(course, data_set) for data_set in settings.data]
     otter_config, warnings = _otter_config(course, master, config)
-    if (python := ".".join((config.get_python_version() or PYTHON).split(".")[:2])) != PYTHON:
-        warnings.append(f"python_version is {python}, which eigengrade cannot run on. It uses {PYTHON}.")
+    if (python := ".".join((config.get_python_version() or GRADERS_PYTHON).split(".")[:2])) != GRADERS_PYTHON:
+        warnings.append(f"python_version is {python}, which eigengrade cannot run on. It uses {GRADERS_PYTHON}.")
     source = Source(
         name,
         master,

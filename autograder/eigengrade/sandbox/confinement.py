@@ -15,7 +15,7 @@ from typing import Any
 
 from eigengrade.boundary.messages import Allowance, Start
 from eigengrade.files import remove_tree
-from eigengrade.sandbox.semaphores import use_unnamed_semaphores
+from eigengrade.sandbox.workers import fit_multiprocessing
 
 # Its audit trail, which we do not use, would load pydantic into every sandbox: a tenth of a second and 12 MB.
 sys.modules["nono_py.audit"] = ModuleType("nono_py.audit")
@@ -58,7 +58,7 @@ class Confinement:
         if sys.platform == "linux" and mode != "none":
             with suppress(RuntimeError):  # libseccomp is missing, which each sandbox then reports
                 self._syscalls = importlib.import_module("eigengrade.sandbox.syscalls")
-            use_unnamed_semaphores()
+            fit_multiprocessing()
         self._since = time.time() - 1
 
     def apply(self, start: Start) -> None:

@@ -10,7 +10,6 @@ from eigengrade.suite.packages import package_names
 
 HERE = Path(__file__).parent
 PINS = HERE / "pins.txt"
-PYTHON = "3.14"  # which setup.sh installs
 NOT_FOR_GRADING = ("release/", "audit/", "review/")
 
 

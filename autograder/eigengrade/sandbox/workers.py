@@ -1,8 +1,12 @@
-"""Locks for `multiprocessing`, whose own are files in /dev/shm, a folder that every sandbox would share."""
+"""Making `multiprocessing` work in a sandbox.
+
+Its own locks are files in /dev/shm, which every sandbox would share, and its fork server needs a socket.
+"""
 
 import _multiprocessing
 import ctypes
 import mmap
+import multiprocessing
 from typing import Any
 
 _SemLock: Any = _multiprocessing.SemLock
@@ -22,5 +26,7 @@ class _Unnamed:
         return _SemLock._rebuild(address, kind, maxvalue, None)
 
 
-def use_unnamed_semaphores() -> None:
+def fit_multiprocessing() -> None:
     vars(_multiprocessing)["SemLock"] = _Unnamed
+    # Only the default changes: after `set_start_method`, a notebook's own call of that would raise.
+    vars(vars(multiprocessing.context)["_default_context"])["_default_context"] = multiprocessing.get_context("fork")
