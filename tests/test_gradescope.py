@@ -31,7 +31,12 @@ def inside(root, script, landlock=True, **environment):
     enter = 'mount -t proc proc "$0/proc" && mount --rbind /dev "$0/dev" && exec chroot "$0" bash -c "cd / && $1"'
     return subprocess.run(
         ["unshare", "--mount", "sh", "-c", enter, root, script],
-        env={"PATH": "/usr/sbin:/usr/bin:/sbin:/bin", "HOME": "/root", "GRADER_SECRET": "1", **environment},
+        env={
+            "PATH": "/usr/sbin:/usr/bin:/sbin:/bin:/opt/python/bin",
+            "HOME": "/root",
+            "GRADER_SECRET": "1",
+            **environment,
+        },
         preexec_fn=None if landlock else hide_landlock,
         capture_output=True,
         text=True,
@@ -40,7 +45,7 @@ def inside(root, script, landlock=True, **environment):
 
 def install(root, script):
     network = {name: value for name, value in os.environ.items() if name.lower().endswith(("_proxy", "index_url"))}
-    done = inside(root, script, SSL_CERT_FILE="/host.crt", PIP_CERT="/host.crt", **network)
+    done = inside(root, script, SSL_CERT_FILE="/host.crt", PIP_CERT="/host.crt", UV_PYTHON_DOWNLOADS="never", **network)
     assert done.returncode == 0, done.stdout + done.stderr
 
 
@@ -48,10 +53,8 @@ def follow_dockerfile(root):
     """conda-forge's Python stands in for the base image's. Returns what `docker run` would put before its arguments."""
     start = []
     for word, _, rest in (line.partition(" ") for line in (REPO / "Dockerfile").read_text().splitlines()):
-        if word == "FROM":
-            install(root, f"ln -s python{rest.removeprefix('python:').partition('-')[0]} /usr/local/bin/python3")
-        elif word == "RUN":
-            install(root, rest)
+        if word == "RUN":
+            install(root, f"PATH=/opt/python/bin:$PATH; {rest}")
         elif word == "COPY":
             (target := root / rest.split()[1].lstrip("/")).mkdir()
             kept = [line[1:] for line in (REPO / ".dockerignore").read_text().split() if line.startswith("!")]
@@ -63,7 +66,7 @@ def follow_dockerfile(root):
         elif word == "ENTRYPOINT":
             start.append(f"exec setpriv --bounding-set {CAPABILITIES} {' '.join(json.loads(rest))}")
         else:
-            assert word in ("#", "")
+            assert word in ("FROM", "#", "")
     return " ".join(start)
 
 
@@ -83,8 +86,7 @@ def root(pca_zip, tmp_path_factory):
     shutil.copyfile(root / "autograder/source/run_autograder", root / "autograder/run_autograder")
     (root / "autograder/run_autograder").chmod(0o755)
 
-    python = conda_python(root / "opt/python", GRADERS_PYTHON)  # in place of uv's download
-    (root / "usr/local/bin" / python.name).symlink_to("/" / python.relative_to(root))
+    conda_python(root / "opt/python", GRADERS_PYTHON)  # in place of uv's download
     install(root, "bash /autograder/source/setup.sh")
     shutil.copy(pca_zip, root / "opt")
     yield root
@@ -114,7 +116,7 @@ def submit(root, files, prefix="", landlock=False):
 @pytest.mark.xdist_group("debian")
 class TestInDebian:
     def test_the_system_python_is_left_alone(self, root):
-        assert "No module named 'numpy'" in inside(root, "/usr/bin/python3 -c 'import numpy'").stderr
+        assert "No module named 'numpy'" in inside(root, "python3 -c 'import numpy'").stderr
 
     def test_every_kind_of_submission_without_landlock(self, root, pca):
         read = ["/autograder/source/tests/center.py", "/autograder/submission_metadata.json"]
