@@ -1,7 +1,7 @@
 # Needs only make and the Python of .python-version. If that is not on the PATH, add `PYTHON=/path/to/python`.
 VERSION := $(shell cat .python-version)
 PYTHON ?= python$(VERSION)
-VENV ?= .venv
+VENV = .venv
 BIN = $(VENV)/bin
 
 .PHONY: demo test lint setup

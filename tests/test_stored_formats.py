@@ -7,6 +7,7 @@ import shutil
 import zipfile
 from pathlib import Path
 
+import nbformat
 import pytest
 from browser import reviewing
 from support import grades, read_csv, results, run, scores, write
@@ -32,6 +33,20 @@ def test_a_stored_zip_gives_the_same_grades_and_marks(stored):
     assert [row["total"] for row in grades(stored / "grades").values()] == ["4.5", "7", "5", "5", ""]
     assert "Changed scores" not in run("grade", ZIP, "submissions", "--out", "grades", cwd=stored)
     assert reports(stored / "grades") == before
+
+
+@pytest.mark.parametrize("stored", [Path(__file__).with_name("stored") / "format-1.zip"], indirect=True)
+def test_a_stored_zip_still_accepts_what_eig_returns(stored):
+    for name, extra in (("real", "0"), ("complex", "1j")):
+        notebook = nbformat.read(stored / "course/dist/small-solution.ipynb", 4)
+        cell = next(cell for cell in notebook.cells if "def moving_average" in cell.source)
+        cell.source = cell.source.replace("def moving_average", "def means") + (
+            "\ndef moving_average(values, width):\n"
+            f"    return np.linalg.eig(np.eye(1))[0] * means(values, width) + {extra}"
+        )
+        write(stored, {f"in/{name}.ipynb": nbformat.writes(notebook)})
+    run("grade", ZIP, "in", "--out", "out", cwd=stored)
+    assert float(grades(stored / "out")["complex"]["total"]) < float(grades(stored / "out")["real"]["total"]) == 5
 
 
 def test_a_late_submission_leaves_everyone_elses_record_whole(stored):

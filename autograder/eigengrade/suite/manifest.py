@@ -48,6 +48,7 @@ class Manifest(Struct, frozen=True):
 
 
 def read_manifest(source: Path) -> Manifest:
+    """`source` is our own copy of the zip's contents, which this brings up to date."""
     if not (source / MANIFEST).exists():
         return Manifest(is_plain=True, limits=Limits(total_seconds=1200))  # Gradescope's clock never sees it
     stored = json.loads((source / MANIFEST).read_bytes())
@@ -55,6 +56,7 @@ def read_manifest(source: Path) -> Manifest:
         raise UserError("This autograder zip was built by a newer eigengrade. Upgrade to use it.")
     if stored["format"] == 1:
         _migrate_format_1(stored)
+        _migrate_format_1_checks(source / "files/checks/arrays.py")
     return msgspec.convert(stored, Manifest)
 
 
@@ -65,3 +67,15 @@ def _migrate_format_1(stored: dict[str, Any]) -> None:
         spec.update(in_judge=spec["mode"] != "inside", functions=spec["mode"] == "function")
         spec["own"] = [name for name in spec["answers"] if name not in asked and spec["functions"]]
         asked.update(spec["answers"])
+
+
+def _migrate_format_1_checks(arrays: Path) -> None:
+    """They refuse a complex type, which `np.linalg.eig` did not yet give to real numbers."""
+    refusal = b'        got = "complex numbers" if'
+    acceptance = (
+        b"        if all(issubclass(kind, numbers.Complex) for kind in kinds):\n"
+        b"            if not values.astype(complex).imag.any():\n"
+        b"                return values.astype(complex).real.copy()\n"
+    )
+    if arrays.exists():
+        arrays.write_bytes(arrays.read_bytes().replace(refusal, acceptance + refusal))
